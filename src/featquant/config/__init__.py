@@ -1,0 +1,1 @@
+"""Studies, data sets, algorithms and budgets as validated YAML."""

@@ -1,0 +1,115 @@
+"""YAML files whose errors name the file and the line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
+
+from featquant.errors import InputError, unknown_name
+
+Location = Sequence[str | int]
+MAX_VALUES = 100_000
+
+
+class Strict(BaseModel):
+    """A block of YAML in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reject_unknown_keys(cls, content: Any) -> Any:
+        valid = {field.alias or name for name, field in cls.model_fields.items()}
+        for key in content if isinstance(content, dict) else ():
+            if key not in valid:
+                context = {"key": key, "text": unknown_name("key", str(key), valid)}
+                raise PydanticCustomError("unknown_key", "{text}", context)
+        return content
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _Loader(yaml.CSafeLoader):
+    """Reads 1e-3 as a number, as YAML 1.2 does; PyYAML alone would pass it to a model as text."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
+)
+
+
+class Document:
+    def __init__(self, path: Path, root: yaml.Node, content: Any) -> None:
+        self.path = path
+        self.content = content
+        self._root = root
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            loader = _Loader(path.read_bytes())
+            root = loader.get_single_node()
+            if not isinstance(root, yaml.MappingNode):
+                raise InputError(f"{path}: expected lines of the form 'key: value'.")
+            _check_nodes(path, root)
+            return cls(path, root, loader.construct_document(root))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}.") from error
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from error
+        except (yaml.YAMLError, ValueError) as error:
+            raise InputError(f"{path}: not valid YAML: {error}") from error
+
+    def parse(self, model: type[Model], content: Any, at: Location = ()) -> Model:
+        """Validate `content`, which stands at `at` in this file."""
+        try:
+            return model.model_validate(content)
+        except ValidationError as invalid:
+            first = invalid.errors()[0]
+            location = [*at, *first["loc"]]
+            if first["type"] == "unknown_key":
+                raise self.error([*location, first["ctx"]["key"]], first["msg"]) from None
+            name = ".".join(map(str, location))
+            message = first["msg"].removeprefix("Value error, ")
+            raise self.error(location, f"{name}: {message}." if name else f"{message}.") from None
+
+    def error(self, location: Location, message: str) -> InputError:
+        node, line = self._root, self._root.start_mark.line
+        for step in location:
+            if isinstance(node, yaml.MappingNode):
+                for key, value in node.value:
+                    if key.value == str(step):
+                        node, line = value, key.start_mark.line
+                        break
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+                line = node.start_mark.line
+        return InputError(f"{self.path}, line {line + 1}: {message}")
+
+
+def _check_nodes(path: Path, root: yaml.Node) -> None:
+    """Refuse repeated keys, of which PyYAML would keep only the last, and aliases that explode."""
+    pending = [root]
+    for _ in range(MAX_VALUES):
+        if not pending:
+            return
+        node = pending.pop()
+        if isinstance(node, yaml.SequenceNode):
+            pending.extend(node.value)
+        elif isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: the key '{key.value}' is repeated.")
+                seen.add(str(key.value))
+                pending.append(value)
+    raise InputError(f"{path}: more than {MAX_VALUES:,} values once its aliases are expanded.")

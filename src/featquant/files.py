@@ -1,0 +1,30 @@
+"""Where featquant keeps files, and how it writes them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FEATQUANT_CACHE") or user_cache_path("featquant")).absolute()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft path that takes the place of `path` only once it is written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
