@@ -46,12 +46,13 @@ features:
   item-skew: {type: statistic, of: item, statistic: skew}
   item-count: {type: statistic, of: item, statistic: count}
 
+# The order of the features is the paper's. It decides ties between XGBoost's splits.
 feature_sets:
   stripped-no-stats: &ids [user-id, item-id]
-  basic-no-stats: &basic [*ids, timestamp, release-date, genre, age, gender, occupation]
+  basic-no-stats: &basic [item-id, genre, user-id, timestamp, age, occupation, gender, release-date]
   feature-expansion-no-stats:
-    features: &expansion [*ids, timestamp, release-date, genre, age-group, gender, occupation,
-                          zip-region, income, population]
+    features: &expansion [item-id, genre, user-id, timestamp, income, population, occupation, gender,
+                          age-group, zip-region, release-date]
     # Users without a census income are dropped (7.05% of the ratings), so these two sets have other folds.
     rows: &census-rows
       require: [mean_income]

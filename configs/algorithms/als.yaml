@@ -1,0 +1,5 @@
+description: Biased matrix factorisation by ALS (LensKit)
+category: RecSysMF
+class: lenskit.als.BiasedMFScorer
+params: {embedding_size: 100, epochs: 20, user_embeddings: prefer}
+cost: 5

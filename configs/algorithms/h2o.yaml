@@ -1,0 +1,3 @@
+description: H2O AutoML, in a JVM of its own
+category: AutoML
+adapter: h2o

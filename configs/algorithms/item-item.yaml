@@ -1,0 +1,5 @@
+description: Item neighbours (LensKit)
+category: RecSysMF
+class: lenskit.knn.ItemKNNScorer
+params: {max_nbrs: 20}
+cost: 2

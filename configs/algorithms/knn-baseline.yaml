@@ -1,0 +1,4 @@
+description: User neighbours around a baseline (Surprise)
+category: RecSysMF
+class: surprise.KNNBaseline
+cost: 1.5

@@ -1,0 +1,7 @@
+description: Linear regression (scikit-learn)
+category: ML
+class: sklearn.linear_model.LinearRegression
+# Unscaled, one timestamp makes the solver drop every other column as a small singular value.
+steps:
+  scale: {class: sklearn.preprocessing.StandardScaler}
+cost: 0.2

@@ -1,0 +1,5 @@
+description: The mean of the training ratings
+category: Baseline
+class: sklearn.dummy.DummyRegressor
+uses_features: false
+cost: 0.02

@@ -1,0 +1,4 @@
+description: Matrix factorisation by SGD (Surprise)
+category: RecSysMF
+class: surprise.SVD
+cost: 0.4

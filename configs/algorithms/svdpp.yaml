@@ -1,0 +1,4 @@
+description: SVD++ (Surprise)
+category: RecSysMF
+class: surprise.SVDpp
+cost: 8

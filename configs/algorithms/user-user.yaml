@@ -1,0 +1,5 @@
+description: User neighbours (LensKit)
+category: RecSysMF
+class: lenskit.knn.UserKNNScorer
+params: {max_nbrs: 20}
+cost: 3

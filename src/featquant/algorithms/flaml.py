@@ -1,0 +1,26 @@
+"""FLAML's AutoML search."""
+
+from typing import Any
+
+import numpy as np
+from flaml import AutoML
+
+from featquant.algorithms.base import Algorithm, no_model_built, parameter_names, reject_unknown
+from featquant.features.inputs import Inputs
+
+
+class Flaml(Algorithm):
+    def configure(self, params: dict[str, Any]) -> None:
+        reject_unknown(params, parameter_names(AutoML.fit))
+        fixed = {"task": "regression", "metric": "rmse", "n_jobs": 1, "seed": self.context.seed}
+        self.options = fixed | {"time_budget": self.spec.seconds} | params
+
+    def fit(self, train: Inputs, ratings: np.ndarray) -> None:
+        self.search = AutoML()
+        self.search.fit(train.matrix(), ratings, **self.options)
+        if self.search.model is None or not np.isfinite(self.search.best_loss):
+            raise no_model_built(self.spec)
+        self.details = {"model": self.search.best_estimator, "settings": self.search.best_config}
+
+    def predict(self, rows: Inputs) -> np.ndarray:
+        return self.search.predict(rows.matrix())

@@ -1,0 +1,77 @@
+"""Each adapter's code, libraries and prerequisites. Importing this loads none of the libraries."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module, metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from featquant.algorithms.base import Algorithm, Context
+from featquant.algorithms.environments import missing_python
+from featquant.config.algorithm import AdapterName, AlgorithmSpec
+from featquant.hashing import code_digest, digest
+
+
+@dataclass(frozen=True)
+class Adapter:
+    module: str
+    name: str
+    # Import names of the libraries whose version can change a prediction.
+    libraries: tuple[str, ...] = ()
+    helpers: tuple[str, ...] = ()
+
+
+ADAPTERS: dict[AdapterName, Adapter] = {
+    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers",)),
+    "surprise": Adapter("surprise", "Surprise", ("surprise",)),
+    "lenskit": Adapter("lenskit", "LensKit", ("lenskit", "torch")),
+    "myfm": Adapter("myfm", "BayesianFM", ("myfm",)),
+    "flaml": Adapter("flaml", "Flaml", ("flaml", "lightgbm", "xgboost", "sklearn")),
+    "h2o": Adapter("h2o", "H2O", ("h2o",), ("h2o_server",)),
+    "auto-sklearn": Adapter("isolated", "AutoSklearn", (), ("guest/*",)),
+    "svdpp-adam": Adapter("svdpp", "SVDpp", ("torch",), ("training",)),
+    "wide-deep": Adapter("networks", "WideDeep", ("torch",), ("training",)),
+    "din": Adapter("networks", "DeepInterest", ("torch",), ("training",)),
+}
+_DISTRIBUTIONS = {"sklearn": ["scikit-learn"], "surprise": ["scikit-surprise"], "xgboost": ["xgboost-cpu", "xgboost"]}
+
+
+def create(spec: AlgorithmSpec, context: Context) -> Algorithm:
+    adapter = ADAPTERS[spec.adapter]
+    return getattr(import_module(f"featquant.algorithms.{adapter.module}"), adapter.name)(spec, context)
+
+
+def adapter_digest(spec: AlgorithmSpec) -> str:
+    adapter = ADAPTERS[spec.adapter]
+    return code_digest(*(f"algorithms/{module}.py" for module in ("base", adapter.module, *adapter.helpers)))
+
+
+def library_versions(spec: AlgorithmSpec) -> dict[str, str]:
+    classes = [spec.target, *(step.target for step in spec.steps.values())]
+    libraries = {"numpy", *ADAPTERS[spec.adapter].libraries, *(path.partition(".")[0] for path in classes if path)}
+    if spec.tune:
+        libraries |= {"ConfigSpace", "smac"} if spec.tune.method == "smac" else {"ConfigSpace"}
+    return {library: version(library) for library in sorted(libraries - {"featquant"})}
+
+
+@cache
+def version(library: str) -> str:
+    """The installed version; for a user's own module, which has none to trust, a hash of its source."""
+    module = find_spec(library) if library.isidentifier() else None
+    if module is None:
+        return "not installed"
+    origin = Path(module.origin or next(iter(module.submodule_search_locations or [""])))
+    if not {"site-packages", "dist-packages"} & set(origin.parts):
+        files = [file for folder in module.submodule_search_locations or [] for file in Path(folder).rglob("*.py")]
+        return "source " + digest([file.read_bytes() for file in sorted(files) or [origin] if file.is_file()])
+    for distribution in _DISTRIBUTIONS.get(library, [library]):
+        for found in metadata.distributions(name=distribution):
+            return found.version
+    return ", ".join(map(metadata.version, metadata.packages_distributions().get(library, []))) or "unknown"
+
+
+def missing_prerequisite(spec: AlgorithmSpec) -> str | None:
+    if spec.adapter == "h2o" and shutil.which("java") is None:
+        return "Java is not on PATH. Install a Java runtime, such as OpenJDK 17."
+    return missing_python(spec.environment) if spec.environment else None

@@ -1,0 +1,1 @@
+"""Scores, averages and verdicts, computed from stored predictions."""

@@ -1,0 +1,61 @@
+"""Score stored predictions. Clipping happens here and nowhere else."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from featquant.errors import InputError, unknown_name
+from featquant.predictions import StoredCell, StoredRun
+
+METRICS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
+    "rmse": lambda truth, predicted: float(np.sqrt(np.mean((predicted - truth) ** 2))),
+    "mae": lambda truth, predicted: float(np.mean(np.abs(predicted - truth))),
+}
+COLUMNS = ["algorithm", "category", "feature_set", "fold", "status", *METRICS, "n_test", "seconds", "budget", "message"]
+
+
+def final_predictions(run: StoredRun, cell: StoredCell) -> np.ndarray:
+    predicted = cell.outcome.values
+    return predicted.clip(*run.study.data.ratings.scale) if run.study.clips(cell.algorithm) else predicted
+
+
+def score_table(run: StoredRun) -> pd.DataFrame:
+    categories = {spec.name: spec.category for spec in run.study.algorithms}
+    rows = []
+    for cell in run.cells:
+        row = {
+            "algorithm": cell.algorithm,
+            "category": categories[cell.algorithm],
+            "feature_set": cell.feature_set,
+            "fold": cell.fold,
+            "status": cell.outcome.status,
+            "seconds": round(cell.outcome.seconds, 2),
+            "budget": run.provenance["budget"],
+            "message": cell.outcome.message,
+        }
+        if cell.outcome.status == "ok":
+            truth, predicted = run.ratings(cell), final_predictions(run, cell)
+            row |= {name: metric(truth, predicted) for name, metric in METRICS.items()} | {"n_test": len(truth)}
+        rows.append(row)
+    scores = pd.DataFrame(rows, columns=COLUMNS).astype({"n_test": "Int64"} | dict.fromkeys(METRICS, float))
+    if caveat := run.study.data.caveat:
+        scores["caveat"] = caveat
+    return scores
+
+
+def prediction_table(run: StoredRun, algorithm: str, feature_set: str) -> pd.DataFrame:
+    specs = {spec.name: spec for spec in run.study.algorithms}
+    if algorithm not in specs:
+        raise InputError(unknown_name("algorithm", algorithm, specs))
+    if feature_set not in run.study.feature_sets:
+        raise InputError(unknown_name("feature set", feature_set, run.study.feature_sets))
+    folds = [
+        run.test_rows(cell).assign(fold=cell.fold, prediction=final_predictions(run, cell))
+        for cell in run.cells
+        if (cell.algorithm, cell.feature_set, cell.outcome.status) == (algorithm, feature_set, "ok")
+    ]
+    if not folds:
+        hint = "" if specs[algorithm].uses_features else f" It uses no features and runs on {run.study.baseline_set}."
+        raise InputError(f"there are no predictions of {algorithm} on {feature_set}.{hint}")
+    return pd.concat(folds, ignore_index=True)[["user", "item", "fold", "rating", "prediction"]]

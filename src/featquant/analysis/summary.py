@@ -1,0 +1,54 @@
+"""Averages over folds and over algorithms. None mixes different folds or different sets of algorithms."""
+
+import pandas as pd
+
+from featquant.config.study import Study
+
+ALL = "All with features"
+
+
+class Summary:
+    def __init__(self, study: Study, scores: pd.DataFrame) -> None:
+        self.study = study
+        self.specs = {spec.name: spec for spec in study.algorithms}
+        scored = scores[scores.status == "ok"]
+        self.folds: list[int] = sorted(map(int, scored.fold.unique()))
+        self.sizes = {name: len(each.features) for name, each in study.feature_sets.items()}
+        grouped = scored.groupby(["algorithm", "feature_set"], sort=False).rmse
+        self.results = grouped.agg(mean="mean", sd="std", folds="count")
+        # Only results with every fold may be compared or averaged further.
+        self.complete = self.results[self.results.folds == len(self.folds)]
+        self.means: dict[tuple[str, str], float] = self.complete["mean"].to_dict()
+        with_features = {name for algorithm, name in self.means if self.specs[algorithm].uses_features}
+        self.sets = sorted((name for name in self.sizes if name in with_features), key=self.sizes.__getitem__)
+
+    def mean(self, algorithm: str, feature_set: str) -> float | None:
+        """An algorithm that uses no features has the same result on every set."""
+        return self.means.get((algorithm, feature_set if self.specs[algorithm].uses_features else self.study.baseline_set))
+
+    def curve(self, algorithms: list[str], sets: list[str]) -> pd.Series:
+        """The algorithms' mean RMSE on each set; NaN wherever one of them has none."""
+        table = pd.DataFrame({name: [self.mean(each, name) for each in algorithms] for name in sets}, dtype=float)
+        return table.mean(skipna=False)
+
+    def groups(self) -> dict[str, list[str]]:
+        """Each category's algorithms that have a result on every set, and all of those that use features."""
+        whole = [name for name in self.specs if self.sets and all(self.mean(name, s) is not None for s in self.sets)]
+        groups: dict[str, list[str]] = {}
+        for name in whole:
+            groups.setdefault(self.specs[name].category, []).append(name)
+        with_features = [name for name in whole if self.specs[name].uses_features]
+        if len({self.specs[name].category for name in with_features}) > 1:
+            groups[ALL] = with_features
+        return groups
+
+    def why_not_comparable(self) -> str | None:
+        """Why these results cannot be held against the published ones, if they cannot."""
+        published, split = self.study.published, self.study.split
+        if self.study.data.caveat:
+            return "the data differs"
+        if published and split.seed != published.split_seed:
+            return "the split's seed differs"
+        if len(self.folds) < split.folds:
+            return f"only {len(self.folds)} of {split.folds} folds were run"
+        return None

@@ -1,0 +1,119 @@
+"""The Python interface, which the command line also uses."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from featquant.analysis.scores import prediction_table, score_table
+from featquant.analysis.summary import Summary
+from featquant.cells.plan import Plan
+from featquant.cells.store import Store
+from featquant.config.study import find_study, load_study
+from featquant.data.dataset import load_dataset
+from featquant.errors import InputError
+from featquant.execution import Execution
+from featquant.files import replacing
+from featquant.predictions import StoredRun
+from featquant.report import wording
+from featquant.report.writing import write_report
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Results:
+    """A results folder. `scores` has one row a cell."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._run = StoredRun(folder)
+        self.scores: pd.DataFrame = score_table(self._run)
+        # False if the run that returned these results had a failed cell, or a skipped one with `require_all`.
+        self.ok = True
+
+    def predictions(self, algorithm: str, feature_set: str) -> pd.DataFrame:
+        """Columns user, item, fold, rating and prediction; clipped if the study clips."""
+        return prediction_table(self._run, algorithm, feature_set)
+
+    def findings(self) -> list[str]:
+        """The main results in sentences, after the conditions they hold under."""
+        summary = Summary(self._run.study, self.scores)
+        return [wording.conditions(self._run, summary), *wording.findings(summary)]
+
+    def __repr__(self) -> str:
+        return f"<Results in {self.folder}: {self.scores.status.value_counts().to_dict()}>"
+
+
+def load_results(folder: str | Path) -> Results:
+    return Results(Path(folder))
+
+
+def run(
+    config: str | Path,
+    *,
+    algorithms: str | Sequence[str] | None = None,
+    feature_sets: str | Sequence[str] | None = None,
+    folds: int | Sequence[int] | None = None,
+    budget: str = "standard",
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    dry_run: bool = False,
+    require_all: bool = False,
+) -> Results | None:
+    """Compute the study's missing cells and write its report. A dry run prints the plan and returns None."""
+    if jobs is not None and jobs < 1:
+        raise InputError("jobs must be 1 or more.")
+    plan = plan_study(config, budget, seed)
+    cells = plan.select(_listed(algorithms), _listed(feature_sets), _listed(folds))
+    store = Store(Path(out) if out else Path("results", find_study(config).stem))
+    if dry_run:
+        execution = Execution(plan, cells, store, jobs, scheduler)
+        print(f"{plan.study.name} at the {budget} budget", *execution.problems(), *execution.describe(), sep="\n")
+        return None
+    with store.writing():
+        execution = Execution(plan, cells, store, jobs, scheduler)
+        execution.run(budget)
+        results = Results(store.folder)
+        write_report(results._run, results.scores)
+    for problem in execution.problems():
+        log.warning("%s", problem)
+    allowed = {"ok"} if require_all else {"ok", "skipped"}
+    results.ok = all(outcome.status in allowed for outcome in execution.outcomes.values())
+    return results
+
+
+def report(folder: str | Path) -> Results:
+    """Write the tables, figures and page again from stored predictions."""
+    results = load_results(folder)
+    with results._run.store.writing():
+        write_report(results._run, results.scores, force=True)
+    return results
+
+
+def export_features(config: str | Path, feature_set: str, fold: int, out: Path) -> None:
+    """Write train.parquet and test.parquet: user, item and rating, then the encoded columns."""
+    plan = plan_study(config)
+    plan.select(None, [feature_set], [fold])
+    if cure := plan.missing_data(feature_set):
+        raise InputError(cure)
+    for name, inputs in zip(("train", "test"), plan.problem(feature_set, fold).encode(), strict=True):
+        truth = plan.truth(feature_set, fold, training=name == "train")
+        columns = [f"feature:{column}" if column in truth else column for column in inputs.columns]
+        with replacing(out / f"{name}.parquet") as draft:
+            truth.join(pd.DataFrame(inputs.matrix(), columns=columns)).to_parquet(draft, index=False)
+
+
+def plan_study(config: str | Path, budget: str = "standard", seed: int | None = None) -> Plan:
+    study = load_study(config, budget, seed)
+    return Plan(study, load_dataset(study.data, find_study(config).parent))
+
+
+def _listed(choice: T | Sequence[T] | None) -> list[T] | None:
+    if choice is None:
+        return None
+    return [choice] if isinstance(choice, str | int) else list(choice)  # type: ignore[list-item, arg-type]

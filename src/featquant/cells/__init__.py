@@ -1,0 +1,1 @@
+"""Planning, running and storing cells: one algorithm on one feature set and fold."""

@@ -1,0 +1,170 @@
+"""Turn a study and its data into cells, each with a key that hashes what it consumes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import pandas as pd
+
+from featquant.algorithms.registry import version
+from featquant.cells import tasks
+from featquant.cells.worker import Task
+from featquant.config.algorithm import AlgorithmSpec
+from featquant.config.study import Study
+from featquant.data.dataset import Dataset
+from featquant.errors import InputError, unknown_name
+from featquant.features.problem import Problem
+from featquant.hashing import code_digest, digest
+from featquant.splits import Fold, k_fold, select_rows
+
+# An algorithm's `cost` is its time on this many training rows and columns.
+REFERENCE_ROWS, REFERENCE_COLUMNS = 80_000, 50
+AUTOML_OVERHEAD_SECONDS = 5
+SECONDS_A_GINI_TREE = 0.4
+Names = Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """`algorithm` is None for the forest that measures Gini importance."""
+
+    algorithm: AlgorithmSpec | None
+    feature_set: str
+    fold: int
+    key: str
+
+    @property
+    def name(self) -> str:
+        return self.algorithm.name if self.algorithm else "Gini importance"
+
+    @property
+    def uses_features(self) -> bool:
+        return self.algorithm is None or self.algorithm.uses_features
+
+    def __str__(self) -> str:
+        return f"{self.name} on {self.feature_set}, fold {self.fold}"
+
+
+class Plan:
+    def __init__(self, study: Study, dataset: Dataset) -> None:
+        self.study = study
+        self.dataset = dataset
+        self.folds = range(1, study.split.folds + 1)
+        self._software = {spec.name: tasks.software_digest(spec) for spec in study.algorithms}
+        # Cached for each plan, not for the class, so that a notebook does not keep every plan's rows.
+        self._split = cache(self._split_rows)
+        self._problem_digest = cache(self._digest_problem)
+        self.columns = cache(self._count_columns)
+        self.truth_key = cache(self._digest_truth)
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        study = self.study
+        return [
+            Cell(spec, feature_set, fold, digest(settings, self._inputs(feature_set, fold, spec.uses_features)))
+            for spec in study.algorithms
+            for settings in [digest(spec.settings(), self._software[spec.name])]
+            for feature_set in (study.feature_sets if spec.uses_features else [study.baseline_set])
+            for fold in self.folds
+        ]
+
+    @cached_property
+    def importance(self) -> Cell | None:
+        if self.study.importance is None:
+            return None
+        name, trees = self.study.importance.feature_set, self.study.importance.trees
+        software = code_digest("features/*.py", "cells/tasks.py"), version("sklearn")
+        return Cell(None, name, 1, digest(trees, software, self._inputs(name, 1, True)))
+
+    def select(self, algorithms: Names, feature_sets: Names, folds: Sequence[int] | None) -> list[Cell]:
+        """Algorithms that use no features belong to every set. Choosing algorithms leaves Gini importance out."""
+        choices = {
+            "algorithm": (algorithms, [spec.name for spec in self.study.algorithms]),
+            "feature set": (feature_sets, self.study.feature_sets),
+            "fold": (folds, self.folds),
+        }
+        for kind, (chosen, valid) in choices.items():
+            if chosen is not None and not chosen:
+                raise InputError(f"no {kind} is chosen.")
+            for name in chosen or []:
+                if name not in valid:
+                    raise InputError(unknown_name(kind, str(name), map(str, valid)))
+        return [
+            cell
+            for cell in [*self.cells, *filter(None, [self.importance])]
+            if (algorithms is None or cell.name in algorithms)
+            and (feature_sets is None or cell.feature_set in feature_sets or not cell.uses_features)
+            and (folds is None or cell.fold in folds)
+        ]
+
+    def missing_data(self, feature_set: str, with_features: bool = True) -> str | None:
+        chosen = self.study.feature_sets[feature_set]
+        columns = [*self.study.rows.sources(), *chosen.rows.sources()]
+        columns += [c for name in chosen.features for c in self.study.features[name].sources() if with_features]
+        return next((self.dataset.unavailable[c] for c in columns if c in self.dataset.unavailable), None)
+
+    def rows(self, feature_set: str, fold: int) -> Fold:
+        return self._split(feature_set)[fold - 1]
+
+    def problem(self, feature_set: str, fold: int, with_features: bool = True) -> Problem:
+        names = self.study.feature_sets[feature_set].features if with_features else []
+        features = {name: self.study.features[name] for name in names}
+        return Problem.of(self.dataset, self.rows(feature_set, fold), features, self.study.statistics == "out-of-fold")
+
+    def truth(self, feature_set: str, fold: int, training: bool = False) -> pd.DataFrame:
+        """The fold's test (or training) ratings, with the ids as the user typed them."""
+        rows, data = self.rows(feature_set, fold)[not training], self.dataset
+        ids = {owner: data.tables[owner].index[data.column(owner)[rows]] for owner in ("user", "item")}
+        return pd.DataFrame(ids | {"rating": data.ratings[rows]})
+
+    def call(self, cell: Cell) -> tuple[Task, tuple[Any, ...], float]:
+        """The task that computes the cell, its arguments and its time limit."""
+        spec, seed = cell.algorithm, self.study.model_seed + cell.fold
+        problem = self.problem(cell.feature_set, cell.fold, cell.uses_features)
+        if spec is None:
+            assert self.study.importance
+            time_limit = max(each.time_limit for each in self.study.algorithms)
+            return tasks.gini_importance, (problem, self.study.importance.trees, seed), time_limit
+        return tasks.run_cell, (spec, problem, seed, self._software[spec.name]), spec.time_limit
+
+    def estimate(self, cell: Cell) -> float:
+        """Roughly how many seconds the cell takes."""
+        spec = cell.algorithm
+        size = len(self.rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
+        if cell.uses_features:
+            size *= 0.3 + 0.7 * self.columns(cell.feature_set) / REFERENCE_COLUMNS
+        if spec is None:
+            assert self.study.importance
+            return self.study.importance.trees * SECONDS_A_GINI_TREE * size
+        one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
+        return one_fit * (1 + (spec.tune.trials if spec.tune else 0))
+
+    def _inputs(self, feature_set: str, fold: int, with_features: bool) -> list[Any]:
+        if self.missing_data(feature_set, with_features):
+            return ["missing data", feature_set, fold]
+        return [self._problem_digest(feature_set, fold, with_features), self.study.model_seed + fold]
+
+    def _split_rows(self, feature_set: str) -> list[Fold]:
+        rules = {name: each.rows for name, each in self.study.feature_sets.items()}
+        first_alike = next(name for name, rule in rules.items() if rule == rules[feature_set])
+        if first_alike != feature_set:
+            return self._split(first_alike)
+        rows = select_rows(self.dataset, self.study.rows, rules[feature_set])
+        return k_fold(self.dataset, rows, self.study.split.folds, self.study.split.seed)
+
+    def _digest_problem(self, feature_set: str, fold: int, with_features: bool) -> str:
+        problem = self.problem(feature_set, fold, with_features)
+        features = [(name, feature.plain()) for name, feature in problem.features.items()]
+        out_of_fold = problem.out_of_fold and any(feature.type == "statistic" for feature in problem.features.values())
+        shape = [(owner, len(table), list(table)) for owner, table in problem.tables.items()]
+        columns = [table[name] for table in problem.tables.values() for name in table]
+        return digest(problem.users, problem.items, problem.ratings, problem.scale, features, out_of_fold, shape, *columns)
+
+    def _digest_truth(self, feature_set: str, fold: int) -> str:
+        rows, data = self.rows(feature_set, fold)[1], self.dataset
+        ids = [data.tables[owner].index.tolist() for owner in ("user", "item")]
+        return digest(data.users[rows], data.items[rows], data.ratings[rows], ids)
+
+    def _count_columns(self, feature_set: str) -> int:
+        return len(self.problem(feature_set, 1).encode()[0].columns)

@@ -1,0 +1,102 @@
+"""A results folder's store: one Parquet file a cell, written atomically, and the index of the last run."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from filelock import FileLock, Timeout
+from pyarrow import parquet
+
+from featquant.cells.outcome import Outcome
+from featquant.errors import InputError
+from featquant.files import replacing, write_text
+
+FORMAT = 1
+OUTPUTS = ("scores.csv", "manifest.json", "report.html", "figures", "tables", "store")
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.root = folder / "store"
+        marker = self.root / "format"
+        if marker.is_file() and (found := marker.read_text().strip()) != str(FORMAT):
+            raise InputError(f"{self.root} has format {found}, and this featquant reads {FORMAT}. Upgrade featquant.")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the folder for one run."""
+        taken = [name for name in OUTPUTS if (self.folder / name).exists()]
+        if taken and not self._is_ours():
+            raise InputError(f"{self.folder} holds a '{taken[0]}' that featquant did not write. Choose another --out.")
+        try:
+            write_text(self.root / "format", f"{FORMAT}\n")
+            lock = FileLock(self.root / "lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"another run is writing to {self.folder}.") from None
+        except OSError as error:
+            raise InputError(f"cannot write to {self.folder}: {error.strerror}.") from error
+        with lock:
+            yield
+
+    def _is_ours(self) -> bool:
+        # Published results come without their store.
+        manifest = self.folder / "manifest.json"
+        return (self.root / "format").exists() or (manifest.is_file() and b'"featquant":' in manifest.read_bytes())
+
+    def save(self, key: str, outcome: Outcome) -> None:
+        record = {name: value for name, value in vars(outcome).items() if name != "values"}
+        table = pa.table({"prediction": outcome.values}, metadata={"featquant": json.dumps(record, default=str)})
+        _write(self.root / "cells" / f"{key}.parquet", table, use_dictionary=False)
+
+    def load(self, key: str) -> Outcome | None:
+        """None if the entry is absent or damaged, so that the cell runs again."""
+        table = _read(self.root / "cells" / f"{key}.parquet")
+        if table is None:
+            return None
+        return Outcome(values=table["prediction"].to_numpy(), **json.loads(table.schema.metadata[b"featquant"]))
+
+    def save_truth(self, key: str, rows: pd.DataFrame) -> None:
+        path = self.root / "truth" / f"{key}.parquet"
+        if _read(path, ["rating"]) is None:
+            _write(path, pa.Table.from_pandas(rows, preserve_index=False))
+
+    def load_truth(self, key: str, columns: list[str]) -> pd.DataFrame:
+        table = _read(self.root / "truth" / f"{key}.parquet", columns)
+        if table is None:
+            raise InputError(f"the test rows in {self.root} are missing or damaged. Run the study again to restore them.")
+        return table.to_pandas()
+
+    def save_index(self, index: dict[str, Any]) -> None:
+        write_text(self.root / "index.json", json.dumps(index))
+
+    def load_index(self) -> dict[str, Any]:
+        try:
+            return json.loads((self.root / "index.json").read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"{self.folder} holds no stored run. Make one with `featquant run --out`.") from error
+
+    def add_run(self, record: dict[str, Any]) -> None:
+        """Note when, where and for how long cells were computed."""
+        write_text(self.root / "runs.json", json.dumps([*self.load_runs(), record]))
+
+    def load_runs(self) -> list[dict[str, Any]]:
+        path = self.root / "runs.json"
+        return json.loads(path.read_bytes()) if path.exists() else []
+
+
+def _write(path: Path, table: pa.Table, **options: Any) -> None:
+    with replacing(path) as draft:
+        parquet.write_table(table, draft, write_page_checksum=True, **options)
+
+
+def _read(path: Path, columns: list[str] | None = None) -> pa.Table | None:
+    try:
+        with parquet.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(columns, use_threads=False)
+    except (OSError, pa.ArrowException):
+        return None

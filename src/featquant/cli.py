@@ -1,0 +1,120 @@
+"""The command line. Each command imports what it needs when called, so that --help is instant."""
+
+import logging
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from featquant.errors import InputError
+
+app = typer.Typer(
+    help="Which side features make a recommender better, and by how much?",
+    epilog="Exit status: 0 nothing failed, 1 a cell failed, 2 bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of one that ships: paper, demo.")]
+
+
+@app.command()
+def run(
+    config: Config,
+    algorithms: Annotated[str | None, typer.Option(metavar="A,B", help="Run only these algorithms.")] = None,
+    feature_sets: Annotated[str | None, typer.Option(metavar="X,Y", help="Run only these feature sets.")] = None,
+    folds: Annotated[str | None, typer.Option(metavar="1,2", help="Run only these folds.")] = None,
+    budget: Annotated[str, typer.Option(help="standard, or paper for Table 1's trials and hours.")] = "standard",
+    seed: Annotated[int | None, typer.Option(help="Replace the split's seed.")] = None,
+    jobs: Annotated[int | None, typer.Option(help="Cells to run at once. By default, one a core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The results folder. By default, results/STUDY.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its estimated time.")] = False,
+    require_all: Annotated[bool, typer.Option("--require-all", help="Treat a skipped cell as failed.")] = False,
+) -> None:
+    """Run the cells of a study that are missing or changed, and write its report."""
+    from featquant import api
+
+    numbers = _split(folds)
+    if numbers and not all(number.isdecimal() for number in numbers):
+        raise InputError(f"--folds takes numbers such as 1,2, not '{folds}'.")
+    results = api.run(
+        config,
+        algorithms=_split(algorithms),
+        feature_sets=_split(feature_sets),
+        folds=None if numbers is None else [int(number) for number in numbers],
+        budget=budget,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
+        dry_run=dry_run,
+        require_all=require_all,
+    )
+    if results:
+        print(*results.findings(), f"Report: {results.folder / 'report.html'}", sep="\n")
+        raise typer.Exit(0 if results.ok else 1)
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]) -> None:
+    """Write the tables, figures and page from stored predictions. Trains nothing."""
+    from featquant import api
+
+    print(f"Report: {api.report(folder).folder / 'report.html'}")
+
+
+@app.command()
+def features(
+    config: Config,
+    feature_set: Annotated[str, typer.Option(help="The feature set's name.")],
+    fold: Annotated[int, typer.Option(help="The fold, counted from 1.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+) -> None:
+    """Write one fold's encoded features as train.parquet and test.parquet."""
+    from featquant import api
+
+    api.export_features(config, feature_set, fold, out)
+    print(f"Wrote {out / 'train.parquet'} and {out / 'test.parquet'}")
+
+
+@app.command()
+def check(config: Config) -> None:
+    """Say what was read, joined and dropped. Trains nothing."""
+    from featquant import api, listing
+
+    print(*listing.describe_data(api.plan_study(config)), sep="\n")
+
+
+@app.command("list")
+def list_catalogue() -> None:
+    """List algorithms, data sets and studies, and what is missing to run each."""
+    from featquant import listing
+
+    print(*listing.list_catalogue(), sep="\n")
+
+
+def _split(names: str | None) -> list[str] | None:
+    return None if names is None else [name.strip() for name in names.split(",") if name.strip()]
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar replaces sys.stderr to keep lines above itself.
+        print(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    log = logging.getLogger("featquant")
+    log.addHandler(_Messages())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

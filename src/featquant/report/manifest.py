@@ -1,0 +1,47 @@
+"""What a run was made with: versions, seeds, hashes and hardware."""
+
+import os
+import platform
+from importlib import metadata
+from typing import Any
+
+import psutil
+
+from featquant.algorithms.registry import library_versions, version
+from featquant.cells.plan import Plan
+from featquant.config import catalogue
+from featquant.hashing import code_digest
+from featquant.predictions import StoredRun
+
+
+def provenance(plan: Plan, budget: str) -> dict[str, Any]:
+    libraries = {name: version(name) for name in ("pandas", "pyarrow")}
+    for spec in plan.study.algorithms:
+        libraries |= library_versions(spec)
+    return {
+        "featquant": metadata.version("featquant"),
+        "code": code_digest("**/*.py"),
+        "budget": budget,
+        "budget_description": catalogue.budget(budget).description,
+        "seeds": {"split": plan.study.split.seed, "model": f"{plan.study.model_seed} + fold"},
+        "data": plan.dataset.spec.name,
+        "data_sha256": plan.dataset.checksums,
+        "python": platform.python_version(),
+        "libraries": dict(sorted(libraries.items())),
+    }
+
+
+def hardware() -> dict[str, Any]:
+    from cpuinfo import get_cpu_info
+
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "processor": get_cpu_info().get("brand_raw", "unknown"),
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 1e9),
+    }
+
+
+def manifest(run: StoredRun) -> dict[str, Any]:
+    keys = {f"{cell.algorithm} / {cell.feature_set} / {cell.fold}": cell.key for cell in run.cells}
+    return run.provenance | {"runs": run.store.load_runs(), "study": run.index["study"], "cell_keys": keys}
