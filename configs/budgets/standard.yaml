@@ -22,8 +22,10 @@ algorithms:
       resampling_strategy_arguments: {train_size: 0.95}
       starting_points:
         - regressor:gradient_boosting:max_leaf_nodes: 63
-          regressor:gradient_boosting:learning_rate: 0.07
+          regressor:gradient_boosting:learning_rate: 0.1
           regressor:gradient_boosting:min_samples_leaf: 50
+          # On over 10,000 rows "off" stops after one round; "train" does not stop.
+          regressor:gradient_boosting:early_stop: train
 
   h2o:
     seconds: 20

@@ -116,4 +116,4 @@ def plan_study(config: str | Path, budget: str = "standard", seed: int | None = 
 def _listed(choice: T | Sequence[T] | None) -> list[T] | None:
     if choice is None:
         return None
-    return [choice] if isinstance(choice, str | int) else list(choice)  # type: ignore[list-item, arg-type]
+    return [choice] if isinstance(choice, str | int) else list(choice)  # type: ignore[arg-type]

@@ -40,7 +40,9 @@ def with_params(spec: AlgorithmSpec, params: dict[str, Any]) -> AlgorithmSpec:
     return spec.model_copy(update={"params": spec.params | params})
 
 
-def search(spec: AlgorithmSpec, tuning: Tuning, problem: Problem, context: Context) -> tuple[dict[str, Any], list[Trial]]:
+def search(
+    spec: AlgorithmSpec, tuning: Tuning, problem: Problem, context: Context
+) -> tuple[dict[str, Any], list[Trial]]:
     """The best settings and every trial. The entry's own settings are tried first."""
     n_train = len(problem.ratings)
     inner = holdout(problem.users[:n_train], problem.items[:n_train], tuning.validation_share, context.seed)
@@ -108,7 +110,9 @@ def _random_configurations(space: ConfigurationSpace, count: int) -> Iterator[Co
     return iter(seen)
 
 
-def _run_smac(space: ConfigurationSpace, count: int, evaluate: Callable[[Configuration], float], context: Context) -> None:
+def _run_smac(
+    space: ConfigurationSpace, count: int, evaluate: Callable[[Configuration], float], context: Context
+) -> None:
     # Imported here because it takes seconds, and only some cells need it.
     from smac import HyperparameterOptimizationFacade as Facade
     from smac import Scenario

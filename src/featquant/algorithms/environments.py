@@ -52,7 +52,9 @@ def _download_python(version: str) -> str:
     _run([find_uv_bin(), "python", "install", "--no-bin", version])
     if python := _find_python(version):
         return python
-    raise UnavailableError(f"Python {version} is not installed and could not be downloaded. Put python{version} on PATH.")
+    raise UnavailableError(
+        f"Python {version} is not installed and could not be downloaded. Put python{version} on PATH."
+    )
 
 
 def guest_variables() -> dict[str, str]:

@@ -14,7 +14,9 @@ class Estimator(Algorithm):
     def configure(self, params: dict[str, Any]) -> None:
         self.transformers = []
         for name, step in self.spec.steps.items():
-            own = {key.removeprefix(f"{name}__"): params.pop(key) for key in list(params) if key.startswith(f"{name}__")}
+            own = {
+                key.removeprefix(f"{name}__"): params.pop(key) for key in list(params) if key.startswith(f"{name}__")
+            }
             self.transformers.append(self._construct(step.target, step.params | own))
         self.regressor = self._construct(self.spec.target, params)
         if not (hasattr(self.regressor, "fit") and hasattr(self.regressor, "predict")):

@@ -20,14 +20,13 @@ class H2O(Algorithm):
     server: subprocess.Popen[bytes] | None = None
 
     def configure(self, params: dict[str, Any]) -> None:
-        reject_unknown(params, {"heap", "validation_share", "algo_parameters", *parameter_names(H2OAutoML)})
-        self.heap = params.pop("heap", "3g")
+        reject_unknown(params, {"validation_share", "algo_parameters", *parameter_names(H2OAutoML)})
         self.validation_share = params.pop("validation_share", None)
         fixed = {"sort_metric": "RMSE", "stopping_metric": "RMSE", "seed": self.context.seed}
         self.options = fixed | {"max_runtime_secs": math.ceil(self.spec.seconds or 0)} | params
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        self.server = start_server(self.context.scratch, self.heap)
+        self.server = start_server(self.context.scratch)
         table = np.column_stack([train.matrix(), ratings])
         if self.validation_share:
             kept, held_out = holdout(train.users, train.items, self.validation_share, self.context.seed)

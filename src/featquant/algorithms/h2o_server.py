@@ -20,14 +20,14 @@ JAR = Path(h2o.__file__).parent / "backend" / "bin" / "h2o.jar"
 START_SECONDS = 120
 
 
-def start_server(folder: Path, heap: str) -> subprocess.Popen[bytes]:
+def start_server(folder: Path) -> subprocess.Popen[bytes]:
     """Start a JVM and connect the h2o module to it. The caller kills the process."""
     port, name = _free_port_pair(), uuid4().hex
     # A list of peers that names only this JVM stops it from multicasting for others.
     peers = folder / "peers.txt"
     peers.write_text(f"{HOST}:{port}\n")
     java = [
-        *("java", f"-Xmx{heap}", "-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={folder}"),
+        *("java", "-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={folder}"),
         *("-Dsys.ai.h2o.telemetry.disabled=true", "-Dsys.ai.h2o.automl.algo_parameters.all.enabled=true"),
     ]
     options = [

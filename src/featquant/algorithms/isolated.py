@@ -41,7 +41,11 @@ class AutoSklearn(Algorithm):
         np.save(folder / "train.npy", train.matrix())
         np.save(folder / "ratings.npy", ratings)
         self.child = subprocess.Popen(
-            [self.python, SCRIPT, folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=guest_variables()
+            [self.python, SCRIPT, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=guest_variables(),
         )
         self.answers = cast(IO[str], self.child.stdout)
         self.requests = cast(IO[str], self.child.stdin)

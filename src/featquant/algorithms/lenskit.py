@@ -21,7 +21,9 @@ class LensKit(Algorithm):
         if config is None:
             reject_unknown(params, [])
         else:
-            reject_unknown(params, [each.name for each in fields(config)] if is_dataclass(config) else config.model_fields)
+            reject_unknown(
+                params, [each.name for each in fields(config)] if is_dataclass(config) else config.model_fields
+            )
         self.pipeline = predict_pipeline(kind(**params), fallback=True)
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:

@@ -57,7 +57,9 @@ def _not_monotonic(claim: Claim, evidence: _Evidence) -> Finding:
     rises = {who: evidence.curve([who]).diff().fillna(0) for who in claim.who}
     sizes = evidence.summary.sizes
     words = [
-        f"{who} rises by {rise.max():.4f} at {sizes[rise.idxmax()]} features" if rise.max() > 0 else f"{who} never rises"
+        f"{who} rises by {rise.max():.4f} at {sizes[rise.idxmax()]} features"
+        if rise.max() > 0
+        else f"{who} never rises"
         for who, rise in rises.items()
     ]
     return all(rise.max() > 0 for rise in rises.values()), "; ".join(words)

@@ -24,7 +24,9 @@ class Summary:
 
     def mean(self, algorithm: str, feature_set: str) -> float | None:
         """An algorithm that uses no features has the same result on every set."""
-        return self.means.get((algorithm, feature_set if self.specs[algorithm].uses_features else self.study.baseline_set))
+        return self.means.get(
+            (algorithm, feature_set if self.specs[algorithm].uses_features else self.study.baseline_set)
+        )
 
     def curve(self, algorithms: list[str], sets: list[str]) -> pd.Series:
         """The algorithms' mean RMSE on each set; NaN wherever one of them has none."""

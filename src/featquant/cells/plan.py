@@ -159,7 +159,9 @@ class Plan:
         out_of_fold = problem.out_of_fold and any(feature.type == "statistic" for feature in problem.features.values())
         shape = [(owner, len(table), list(table)) for owner, table in problem.tables.items()]
         columns = [table[name] for table in problem.tables.values() for name in table]
-        return digest(problem.users, problem.items, problem.ratings, problem.scale, features, out_of_fold, shape, *columns)
+        return digest(
+            problem.users, problem.items, problem.ratings, problem.scale, features, out_of_fold, shape, *columns
+        )
 
     def _digest_truth(self, feature_set: str, fold: int) -> str:
         rows, data = self.rows(feature_set, fold)[1], self.dataset

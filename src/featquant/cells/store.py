@@ -68,7 +68,9 @@ class Store:
     def load_truth(self, key: str, columns: list[str]) -> pd.DataFrame:
         table = _read(self.root / "truth" / f"{key}.parquet", columns)
         if table is None:
-            raise InputError(f"the test rows in {self.root} are missing or damaged. Run the study again to restore them.")
+            raise InputError(
+                f"the test rows in {self.root} are missing or damaged. Run the study again to restore them."
+            )
         return table.to_pandas()
 
     def save_index(self, index: dict[str, Any]) -> None:

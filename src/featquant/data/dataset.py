@@ -130,5 +130,7 @@ def _join(path: Path, side: SideTable, wanted: pd.Index) -> pd.DataFrame:
     if not matched.any():
         raise InputError(f"{path}: no {side.key} matches. It has '{keys[0]}' where the ratings lead to '{wanted[0]}'.")
     if not matched.all() and not isinstance(side, Lookup):
-        log.warning("%s has no row for %d of %d ids, such as '%s'.", path, sum(~matched), len(wanted), wanted[~matched][0])
+        log.warning(
+            "%s has no row for %d of %d ids, such as '%s'.", path, sum(~matched), len(wanted), wanted[~matched][0]
+        )
     return table.set_axis(keys).reindex(wanted)

@@ -78,5 +78,7 @@ def _fetch_wheel(requirement: str, output: str, _pooch: object) -> None:
     """Let pip fetch the wheel, so that the user's index settings apply. Nothing is installed."""
     with TemporaryDirectory() as folder:
         options = ["--no-deps", "--only-binary=:all:", "--retries=1", "--dest", folder]
-        subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", *options, requirement], check=True, capture_output=True
+        )
         Path(output).write_bytes(next(Path(folder).iterdir()).read_bytes())

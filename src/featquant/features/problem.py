@@ -37,13 +37,17 @@ class Problem:
         tables = {owner: table[[name for name in table if name in used]] for owner, table in dataset.tables.items()}
         tables["rating"] = tables["rating"].iloc[rows].reset_index(drop=True)
         scale = dataset.spec.ratings.scale
-        return cls(dataset.users[rows], dataset.items[rows], dataset.ratings[train], scale, tables, features, out_of_fold)
+        return cls(
+            dataset.users[rows], dataset.items[rows], dataset.ratings[train], scale, tables, features, out_of_fold
+        )
 
     def within_training(self, fold: Fold) -> Self:
         """The smaller problem of predicting some training rows from the others."""
         rows = np.concatenate(fold)
         tables = self.tables | {"rating": self.tables["rating"].iloc[rows]}
-        return replace(self, users=self.users[rows], items=self.items[rows], ratings=self.ratings[fold[0]], tables=tables)
+        return replace(
+            self, users=self.users[rows], items=self.items[rows], ratings=self.ratings[fold[0]], tables=tables
+        )
 
     def encode(self) -> tuple[Inputs, Inputs]:
         """Fit the features on the training rows; return the inputs of those rows and of the rest."""

@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -93,7 +94,8 @@ def _importance(summary: Summary, importance: pd.DataFrame) -> tuple[Figure, str
     for owner, colour, hatch in zip(("user", "item", "rating"), COLOURS, ("", "////", "xxxx"), strict=False):
         places = [at for at, each in enumerate(importance.owner) if each == owner]
         if places:
-            bars, look = importance.iloc[places], {"color": colour, "hatch": hatch, "edgecolor": "white"}
+            bars = importance.iloc[places]
+            look: dict[str, Any] = {"color": colour, "hatch": hatch, "edgecolor": "white"}
             axes.barh(places, bars.percent, xerr=bars.sd, error_kw={"linewidth": 0.8}, label=f"{owner} feature", **look)
     for at, bar in enumerate(importance.itertuples()):
         end = (bar.percent + bar.sd, at)
@@ -113,7 +115,8 @@ def _algorithms(summary: Summary) -> tuple[Figure, str] | None:
     if results.empty:
         return None
     gap = 0.8
-    places, ticks, place = {}, {}, 0.0
+    places: dict[int, float] = {}
+    ticks, place = {}, 0.0
     for algorithm, group in results.groupby("algorithm", sort=False):
         places |= {row: place + offset for offset, row in enumerate(group.index)}
         ticks[f"{algorithm} ({summary.specs[algorithm].category})"] = place + (len(group) - 1) / 2
@@ -126,7 +129,7 @@ def _algorithms(summary: Summary) -> tuple[Figure, str] | None:
     handles, labels = [], []
     for (bars, label), colour in zip([*series, (results[blind], "uses no features")], colours, strict=True):
         if not bars.empty:
-            handles.append(axes.barh([places[row] for row in bars.index], bars["mean"], height=0.9, color=colour))
+            handles.append(axes.barh([places[row] for row in bars.index], bars["mean"], height=0.9, color=colour)[0])
             labels.append(label)
     for row, bar in results.iterrows():
         text = f"{bar['mean']:.3f}" + ("" if blind[row] else f" ({summary.sizes[bar.feature_set]})")

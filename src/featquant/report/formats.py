@@ -66,7 +66,14 @@ def to_latex(frame: pd.DataFrame, caption: str) -> str:
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in [frame.columns, *frame.to_numpy()])
     columns, title = "l" * frame.shape[1], rf"\caption{{{escape(caption)}}}"
     if len(rows) > 40:
-        opening = [rf"\begin{{longtable}}{{{columns}}}", title + r" \\", r"\toprule", header, r"\midrule", r"\endfirsthead"]
+        opening = [
+            rf"\begin{{longtable}}{{{columns}}}",
+            title + r" \\",
+            r"\toprule",
+            header,
+            r"\midrule",
+            r"\endfirsthead",
+        ]
         opening += [r"\toprule", header, r"\midrule", r"\endhead"]
         closing = [r"\end{longtable}"]
     else:

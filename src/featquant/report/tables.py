@@ -34,7 +34,13 @@ def _rmse(summary: Summary) -> Table:
 def _categories(summary: Summary) -> Table:
     curves = {name: (members, summary.curve(members, summary.sets)) for name, members in summary.groups().items()}
     data = pd.DataFrame(
-        {"category": name, "algorithms": " ".join(members), "feature_set": s, "features": summary.sizes[s], "rmse": rmse}
+        {
+            "category": name,
+            "algorithms": " ".join(members),
+            "feature_set": s,
+            "features": summary.sizes[s],
+            "rmse": rmse,
+        }
         for name, (members, curve) in curves.items()
         for s, rmse in curve.items()
     )

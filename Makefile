@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BUDGET ?= standard
+BIN := .venv/bin
+
+ifneq ($(wildcard ../shared/data),)
+FEATQUANT_DATA ?= $(abspath ../shared/data)
+export FEATQUANT_DATA
+endif
+
+.PHONY: all quick demo full-hour test bench install lock
+
+all: install
+	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out results/paper
+
+quick: install
+	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out results/quick \
+		--folds 1 --feature-sets stripped-no-stats,feature-expansion-with-stats
+
+demo: install
+	$(BIN)/featquant run configs/demo.yaml --out results/demo
+
+# Each AutoML tool for the paper's whole hour, on one fold.
+full-hour: install
+	$(BIN)/featquant run configs/paper.yaml --budget paper --out results/full-hour \
+		--folds 1 --feature-sets basic-no-stats --algorithms auto-sklearn,h2o,flaml --jobs 3
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2
+
+bench: install
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+install: .venv/installed
+
+# pip rather than uv, so that the user's index settings apply.
+.venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "featquant needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	touch $@
+
+# Pins what is installed. GPU libraries are left to torch, which pins its own.
+lock: install
+	$(BIN)/python -m pip freeze --all --exclude-editable --exclude pip \
+		| sed -E 's/\+cpu$$//; /^(nvidia-|cuda-|triton)/d' > requirements.txt
