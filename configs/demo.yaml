@@ -19,13 +19,13 @@ feature_sets:
 
 importance: {feature_set: all}
 
-# auto-sklearn is left out because its environment must be downloaded.
+# An environment of its own must be downloaded, so auto-sklearn is left out and XGBoost is the installed one.
 algorithms:
   - mean
   - linear
   - knn
   - random-forest
-  - xgboost
+  - {name: xgboost, environment: null}
   - {name: flaml, seconds: 2}
   - svd
   - item-item

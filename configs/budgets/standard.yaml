@@ -54,7 +54,9 @@ algorithms:
     params:
       estimator_list: [lgbm]
       sample: false
+      # 2,047 bins tell ids apart; FLAML's own space ends at 1,023.
+      custom_hp: {lgbm: {log_max_bin: {domain: 11}}}
       starting_points:
         lgbm:
           {n_estimators: 600, num_leaves: 127, learning_rate: 0.05, min_child_samples: 20, colsample_bytree: 0.35,
-           reg_alpha: 0.001, reg_lambda: 50, log_max_bin: 10}
+           reg_alpha: 0.001, reg_lambda: 50}

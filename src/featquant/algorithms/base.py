@@ -1,16 +1,15 @@
 """What every adapter implements, and the checks they share."""
 
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
+from featquant.algorithms.guest.construction import ConstructionError
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.errors import CellError, InputError, unknown_name
 from featquant.features.inputs import Inputs
@@ -32,7 +31,11 @@ class Algorithm(ABC):
         self.context = context
         # What the fit chose, for the record.
         self.details: dict[str, Any] = {}
-        self.configure(dict(spec.params))
+        try:
+            self.configure(dict(spec.params))
+        except ConstructionError as error:
+            message = error.text if error.valid is None else unknown_name("parameter", error.text, error.valid)
+            raise InputError(message) from error
 
     @abstractmethod
     def configure(self, params: dict[str, Any]) -> None: ...
@@ -47,24 +50,11 @@ class Algorithm(ABC):
         """Stop any process the fit started."""
 
 
-def import_class(path: str | None) -> Any:
-    module, _, name = str(path).rpartition(".")
-    try:
-        return getattr(import_module(module), name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot import the class '{path}': {error}.") from error
-
-
-def parameter_names(*functions: Any) -> set[str]:
-    parameters = [each for function in functions for each in inspect.signature(function).parameters.values()]
-    return {each.name for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)} - {"self"}
-
-
 def reject_unknown(params: Iterable[str], valid: Collection[str]) -> None:
     """Several libraries ignore a misspelt parameter and train with the default."""
     for name in params:
         if name not in valid:
-            raise InputError(unknown_name("parameter", name, valid))
+            raise ConstructionError(name, sorted(valid))
 
 
 def require_memory(needed_bytes: float, purpose: str) -> None:

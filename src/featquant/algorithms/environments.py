@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from filelock import FileLock
@@ -27,19 +28,23 @@ def environment_python(environment: Environment) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not ((folder / "complete").exists() and python.exists()):
-            base = _find_python(environment.python) or _download_python(environment.python)
+            base = _find_python(environment.python) or _download_python(str(environment.python))
             _check_run([base, "-m", "venv", "--clear", str(folder)], "creating its environment")
             # pip rather than uv, so that the user's index settings apply.
-            _check_run([str(python), "-m", "pip", "install", "--", *environment.requirements], "installing it")
+            _check_run([str(python), "-m", "pip", "install", "numpy", "--", *environment.requirements], "installing it")
             (folder / "complete").touch()
     return python
 
 
 def _folder(environment: Environment) -> Path:
-    return cache_folder() / "environments" / digest(environment.plain())
+    return (
+        cache_folder() / "environments" / digest(environment.python or sys.version_info[:2], environment.requirements)
+    )
 
 
-def _find_python(version: str) -> str | None:
+def _find_python(version: str | None) -> str | None:
+    if version is None:
+        return sys.executable
     # uv does not see the versions that pyenv holds but has not activated.
     if shutil.which("pyenv"):
         root = Path(_run(["pyenv", "root"]).stdout.strip())

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from flaml import AutoML
 
-from featquant.algorithms.base import Algorithm, no_model_built, parameter_names, reject_unknown
+from featquant.algorithms.base import Algorithm, no_model_built, reject_unknown
+from featquant.algorithms.guest.construction import parameter_names
 from featquant.features.inputs import Inputs
 
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 from h2o.automl import H2OAutoML
 from pyarrow import csv
 
-from featquant.algorithms.base import Algorithm, no_model_built, parameter_names, reject_unknown
+from featquant.algorithms.base import Algorithm, no_model_built, reject_unknown
+from featquant.algorithms.guest.construction import parameter_names
 from featquant.algorithms.h2o_server import start_server
 from featquant.features.inputs import Inputs
 from featquant.splits import holdout

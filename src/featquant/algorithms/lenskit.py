@@ -10,7 +10,8 @@ from lenskit.data import ItemList, from_interactions_df
 from lenskit.pipeline import predict_pipeline
 from lenskit.training import TrainingOptions
 
-from featquant.algorithms.base import Algorithm, import_class, reject_unknown
+from featquant.algorithms.base import Algorithm, reject_unknown
+from featquant.algorithms.guest.construction import import_class
 from featquant.features.inputs import Inputs
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from featquant.algorithms.base import Algorithm, parameter_names, reject_unknown, require_memory
+from featquant.algorithms.base import Algorithm, reject_unknown, require_memory
+from featquant.algorithms.guest.construction import parameter_names
 from featquant.features.inputs import Inputs
 
 with warnings.catch_warnings(action="ignore"):  # about its use of pkg_resources

@@ -23,13 +23,13 @@ class Adapter:
 
 
 ADAPTERS: dict[AdapterName, Adapter] = {
-    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers",)),
+    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers", "isolated", "guest/host")),
     "surprise": Adapter("surprise", "Surprise", ("surprise",)),
     "lenskit": Adapter("lenskit", "LensKit", ("lenskit", "torch")),
     "myfm": Adapter("myfm", "BayesianFM", ("myfm",)),
     "flaml": Adapter("flaml", "Flaml", ("flaml", "lightgbm", "xgboost", "sklearn")),
     "h2o": Adapter("h2o", "H2O", ("h2o",), ("h2o_server",)),
-    "auto-sklearn": Adapter("isolated", "AutoSklearn", (), ("guest/*",)),
+    "auto-sklearn": Adapter("autosklearn", "AutoSklearn", (), ("estimator", "isolated", "guest/*")),
     "svdpp-adam": Adapter("svdpp", "SVDpp", ("torch",), ("training",)),
     "wide-deep": Adapter("networks", "WideDeep", ("torch",), ("training",)),
     "din": Adapter("networks", "DeepInterest", ("torch",), ("training",)),
@@ -44,11 +44,14 @@ def create(spec: AlgorithmSpec, context: Context) -> Algorithm:
 
 def adapter_digest(spec: AlgorithmSpec) -> str:
     adapter = ADAPTERS[spec.adapter]
-    return code_digest(*(f"algorithms/{module}.py" for module in ("base", adapter.module, *adapter.helpers)))
+    return code_digest(
+        *(f"algorithms/{module}.py" for module in ("base", "guest/construction", adapter.module, *adapter.helpers))
+    )
 
 
 def library_versions(spec: AlgorithmSpec) -> dict[str, str]:
-    classes = [spec.target, *(step.target for step in spec.steps.values())]
+    # The requirements of an environment are part of the entry's settings.
+    classes = [None if spec.environment else spec.target, *(step.target for step in spec.steps.values())]
     libraries = {"numpy", *ADAPTERS[spec.adapter].libraries, *(path.partition(".")[0] for path in classes if path)}
     if spec.tune:
         libraries |= {"ConfigSpace", "smac"} if spec.tune.method == "smac" else {"ConfigSpace"}

@@ -7,7 +7,8 @@ import pandas as pd
 from surprise import Dataset, Reader
 from surprise.prediction_algorithms.knns import SymmetricAlgo
 
-from featquant.algorithms.base import Algorithm, import_class, parameter_names, reject_unknown, require_memory
+from featquant.algorithms.base import Algorithm, reject_unknown, require_memory
+from featquant.algorithms.guest.construction import import_class, parameter_names
 from featquant.features.inputs import Inputs
 
 # Surprise reads these with dict.get, so it would not notice a misspelt one.

@@ -30,7 +30,7 @@ def check_algorithm(scratch: Path, spec: AlgorithmSpec) -> Outcome:
         first = tuning.search_space(spec, spec.tune, seed=0).get_default_configuration()
         spec = tuning.with_params(spec, tuning.settings_of(spec.tune, first) | spec.tune.trial_params)
     try:
-        registry.create(spec, Context(0, (0, 1), scratch))
+        registry.create(spec, Context(0, (0, 1), scratch)).close()
     except ValidationError as invalid:
         error = invalid.errors()[0]
         return Outcome("failed", ": ".join([*map(str, error["loc"]), error["msg"]]))

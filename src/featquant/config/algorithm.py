@@ -47,7 +47,8 @@ class Step(Strict):
 
 
 class Environment(Strict):
-    python: str = Field(pattern=r"^3\.\d+$")
+    # By default, the Python that featquant runs on.
+    python: str | None = Field(None, pattern=r"^3\.(9|\d\d)$")
     requirements: list[str]
 
 
@@ -89,7 +90,7 @@ class AlgorithmSpec(Strict):
         needed_only_by("class", self.target, ("estimator", "surprise", "lenskit"))
         needed_only_by("steps", self.steps, ("estimator",), optional=True)
         needed_only_by("seconds", self.seconds, ("flaml", "h2o", "auto-sklearn"))
-        needed_only_by("environment", self.environment, ("auto-sklearn",))
+        needed_only_by("environment", self.environment, ("auto-sklearn", "estimator"), self.adapter == "estimator")
         if self.uses_features and self.adapter in ("surprise", "lenskit", "svdpp-adam"):
             raise ValueError(f"the {self.adapter} adapter cannot use features")
         return self
