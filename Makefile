@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BUDGET ?= standard
+# Only from the command line: make all OUT=folder
+OUT :=
 BIN := .venv/bin
 
 ifneq ($(wildcard ../shared/data),)
@@ -10,14 +12,14 @@ endif
 .PHONY: all quick demo full-hour test bench install lock
 
 all: install
-	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out results/paper
+	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out $(or $(OUT),results/paper)
 
 quick: install
-	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out results/quick \
+	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out $(or $(OUT),results/quick) \
 		--folds 1 --feature-sets stripped-no-stats,feature-expansion-with-stats
 
 demo: install
-	$(BIN)/featquant run configs/demo.yaml --out results/demo
+	$(BIN)/featquant run configs/demo.yaml --out $(or $(OUT),results/demo)
 
 # Each AutoML tool for the paper's whole hour, on one fold.
 full-hour: install

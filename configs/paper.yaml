@@ -90,4 +90,5 @@ algorithms:
   - svdpp-adam
   - wide-deep
   - din
-  - bayesian-fm
+  # The paper gives every value of a number a column of its own, timestamps too.
+  - {name: bayesian-fm, params: {bins: null}}

@@ -1,4 +1,4 @@
-"""myFM's Bayesian factorisation machine. 0/1 columns enter as they are, all others one-hot by value."""
+"""myFM's Bayesian factorisation machine. 0/1 columns enter as they are, all others one-hot."""
 
 import warnings
 from typing import Any
@@ -19,12 +19,13 @@ BURN_IN = 5
 
 class BayesianFM(Algorithm):
     def configure(self, params: dict[str, Any]) -> None:
-        reject_unknown(params, {"n_iter", *parameter_names(MyFMRegressor)})
+        reject_unknown(params, {"n_iter", "bins", *parameter_names(MyFMRegressor)})
         self.n_iter = params.pop("n_iter", 200)
+        self.bins = params.pop("bins", None)
         self.model = MyFMRegressor(**{"rank": 10, "random_seed": self.context.seed} | params)
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        self.tables = sparse_tables(train)
+        self.tables = sparse_tables(train, self.bins)
         width = sum(table.shape[1] for table in self.tables.values())
         require_memory((self.n_iter - BURN_IN) * width * (self.model.rank + 1) * 8, "myFM's posterior samples")
         context, relations = self._view(train)
@@ -40,8 +41,11 @@ class BayesianFM(Algorithm):
         return context, [RelationBlock(rows.lookups[name].tolist(), table) for name, table in shared.items()]
 
 
-def sparse_tables(train: Inputs) -> dict[str, sparse.csr_matrix]:
-    """One table for each lookup. A value not seen in training sets no column."""
+def sparse_tables(train: Inputs, bins: int | None) -> dict[str, sparse.csr_matrix]:
+    """One table for each lookup. Numbers fall into quantile bins, or with `bins` None each value is a level.
+
+    A level not seen in training sets no column.
+    """
     parts: dict[str, list[sparse.csr_matrix]] = {}
     for block in train.blocks:
         lines = np.unique(train.lookups[block.lookup])
@@ -50,6 +54,9 @@ def sparse_tables(train: Inputs) -> dict[str, sparse.csr_matrix]:
             if np.isin(levels, (0, 1)).all():
                 part = sparse.csr_matrix(column[:, None] == 1, dtype=float)
             else:
+                if bins and block.kind != "id" and len(levels) > bins:
+                    column = np.searchsorted(np.quantile(column[lines], np.arange(1, bins) / bins), column)
+                    levels = np.unique(column[lines])
                 codes = pd.Index(levels).get_indexer(column)
                 known = np.flatnonzero(codes >= 0)
                 part = sparse.csr_matrix((np.ones(len(known)), (known, codes[known])), (len(column), len(levels)))

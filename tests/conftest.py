@@ -1,0 +1,82 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import yaml
+from hypothesis import settings
+
+from featquant.algorithms.registry import missing_prerequisite
+from featquant.config import catalogue
+from featquant.config.study import catalogue_algorithm
+from featquant.data.synthetic import write_synthetic
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+FEATQUANT = Path(sys.executable).with_name("featquant")
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Write a study on synthetic CSV files, with the given keys replaced, and return its path."""
+    write_synthetic(tmp_path, seed=1)
+    data = catalogue.entry("data set", "synthetic").content
+    data = {key: data[key] for key in ("ratings", "users", "items", "lookups")}
+    demo = catalogue.entry("study", "demo").content
+
+    def write(**changes):
+        content = demo | {"data": data, "importance": None, "algorithms": ["mean", "linear"]} | changes
+        path = tmp_path / "study.yaml"
+        path.write_text(yaml.safe_dump(content, sort_keys=False))
+        return path
+
+    write.data = data
+    return write
+
+
+@pytest.fixture
+def real_data():
+    folder = Path(os.environ.get("FEATQUANT_DATA", Path(__file__).parents[1] / "data"))
+    if not all((folder / name).exists() for name in ("ml-100k/u.data", "census/MedianZIP-3.xlsx")):
+        pytest.skip("MovieLens-100K and the census table are not here; `make quick` fetches them")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEATQUANT_DATA", str(folder))
+        yield folder
+
+
+def featquant_command(*arguments, **variables):
+    command = [FEATQUANT, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables, check=False)
+
+
+def skip_unless(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
+def need_algorithm(name):
+    cure = missing_prerequisite(catalogue_algorithm(name))
+    skip_unless(cure is None, cure)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

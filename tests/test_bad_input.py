@@ -1,0 +1,98 @@
+"""Bad input gets a short message that names the cause, and exit status 2."""
+
+from pathlib import Path
+
+import pytest
+from conftest import featquant_command
+
+import featquant
+from featquant.config.study import load_study
+
+
+def assert_refused(result, *words):
+    assert result.returncode == 2
+    assert "Traceback" not in result.stderr and len(result.stderr) < 700
+    for each in words:
+        assert each in result.stderr
+
+
+def test_a_misspelt_key_names_file_line_and_the_nearest_key(study):
+    config = study()
+    config.write_text(config.read_text().replace("folds:", "fodls:"))
+    line = config.read_text().splitlines().index("  fodls: 3") + 1
+    assert_refused(featquant_command("run", config), f"study.yaml, line {line}", "'fodls'", "Did you mean 'folds'")
+
+
+def test_an_unknown_algorithm_lists_the_valid_ones(study):
+    assert_refused(featquant_command("run", study(algorithms=["svdd"])), "unknown algorithm 'svdd'", "bayesian-fm")
+    assert_refused(featquant_command("run", study(), "--algorithms", "liner"), "Did you mean 'linear'")
+
+
+def test_a_misspelt_parameter_stops_the_run_before_any_cell(study):
+    config = study(algorithms=["mean", {"name": "random-forest", "params": {"n_estimator": 5}}])
+    assert_refused(featquant_command("run", config, "--out", "out"), "random-forest", "Did you mean 'n_estimators'")
+    assert not Path("out/store/cells").exists()
+
+
+def test_a_damaged_download_is_named(tmp_path):
+    Path("ml-100k").mkdir()
+    Path("ml-100k/u.data").write_text("196\t242\t3\t881250949\n")
+    assert_refused(featquant_command("run", "paper", FEATQUANT_DATA=str(tmp_path)), "u.data is damaged", "checksum")
+
+
+def test_a_file_cut_short_names_its_line(study):
+    config = study()
+    Path("ratings.csv").write_text("user,item,rating,timestamp\n1,1,5,0\n1,2")
+    assert_refused(featquant_command("run", config), "ratings.csv, line 3", "2 fields where 4")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"feature_sets": {"ids": ["user-id", "itemid"]}}, "unknown feature 'itemid'"),
+        ({"feature_sets": {"ids": ["age", "age"]}}, "listed twice"),
+        ({"features": {"age": {"type": "number", "colum": "age"}}}, "Did you mean 'column'"),
+        ({"features": {"age": {"type": "number", "column": "occupation"}}}, "'occupation' holds text"),
+        ({"features": {"cheat": {"type": "number", "column": "rating"}}}, "unknown column 'rating'"),
+        ({"algorithms": ["svd", "svd"]}, "listed twice"),
+        ({"algorithms": [{"name": "mine", "clas": "a.B"}]}, "Did you mean 'class'"),
+        ({"algorithms": [{"name": "knn", "tune": {"space": {"k": {"int": [5, 1]}}}}]}, "lower bound"),
+        ({"algorithms": [{"name": "svd", "seconds": 5}]}, "'seconds' has no effect"),
+        ({"clip": ["lineer"]}, "unknown algorithm 'lineer'"),
+        ({"split": {"folds": 1}}, "split.folds"),
+    ],
+)
+def test_a_wrong_study_names_its_line_and_cause(study, changes, message):
+    with pytest.raises(featquant.InputError, match=rf"study\.yaml, line \d+: .*{message}"):
+        load_study(study(**changes))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("data: synthetic\ndata: ml-100k\n", "line 2: the key 'data' is repeated"),
+        ("data: [synthetic\n", "not valid YAML"),
+        ("", "key: value"),
+        ("a: &a [*a]\n", "aliases"),
+    ],
+)
+def test_broken_yaml(text, message):
+    Path("study.yaml").write_text(text)
+    with pytest.raises(featquant.InputError, match=message):
+        load_study("study.yaml")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"folds": [4]}, "unknown fold '4'"),
+        ({"feature_sets": "al"}, "Did you mean 'all'"),
+        ({"budget": "large"}, "paper, standard"),
+        ({"seed": -1}, "seed must lie"),
+        ({"jobs": 0}, "1 or more"),
+        ({"algorithms": []}, "no algorithm is chosen"),
+    ],
+)
+def test_a_wrong_option(study, options, message):
+    with pytest.raises(featquant.InputError, match=message):
+        featquant.run(study(), **options)

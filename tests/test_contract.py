@@ -1,0 +1,106 @@
+"""What every catalogue algorithm must do, on its real library in a real worker."""
+
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from conftest import need_algorithm
+
+from featquant.api import plan_study
+from featquant.cells import tasks
+from featquant.cells.pools import WarmWorkers
+from featquant.config import catalogue
+from featquant.config.study import catalogue_algorithm
+from featquant.features.problem import Problem
+from featquant.tuning import with_params
+
+NAMES = catalogue.names("algorithm")
+# Limits that make the AutoML tools stop by count rather than by the clock, so that they repeat.
+BY_COUNT = {
+    "auto-sklearn": {"smac_scenario_args": {"runcount_limit": 1}, "per_run_time_limit": 60},
+    "h2o": {"max_models": 1},
+    "flaml": {"max_iter": 2, "time_budget": -1},
+}
+CANNOT_BUILD = {
+    "auto-sklearn": {"smac_scenario_args": {"runcount_limit": 1}, "per_run_time_limit": 1, "starting_points": None}
+    | {"include": {"regressor": ["gaussian_process"]}, "resampling_strategy": "holdout"},
+    "h2o": {"include_algos": ["StackedEnsemble"]},
+    "flaml": {"max_iter": 0},
+}
+
+
+@pytest.fixture(scope="module")
+def workers():
+    workers = WarmWorkers()
+    yield workers
+    workers.close()
+
+
+@pytest.fixture(scope="module")
+def task():
+    """User 0 and item 0 have test rows only."""
+    plan = plan_study("demo")
+    data, (train, test) = plan.dataset, plan.rows("all", 1)
+    unseen = (data.users[train] == 0) | (data.items[train] == 0)
+    fold = train[~unseen], np.concatenate([test, train[unseen]])
+    return Problem.of(data, fold, plan.study.features, out_of_fold=True), data.ratings[fold[1]]
+
+
+def quick(name, params=None):
+    need_algorithm(name)
+    spec = with_params(catalogue_algorithm(name), BY_COUNT.get(name, {}) if params is None else params)
+    changes = {"tune": spec.tune and spec.tune.model_copy(update={"trials": 2}), "seconds": spec.seconds and 200}
+    return spec.model_copy(update=changes)
+
+
+def run(workers, spec, problem, seed=1):
+    return workers.run(tasks.run_cell, (spec, problem, seed, tasks.software_digest(spec)), 900)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_predicts_every_row_beats_the_mean_and_repeats(workers, task, name):
+    (problem, truth), spec = task, quick(name)
+    first = run(workers, spec, problem)
+    assert first.status == "ok", first.message + first.log
+    assert first.values.shape == truth.shape
+    assert np.abs(first.values - 3).max() < 4
+
+    error, baseline = (np.sqrt(np.mean((p - truth) ** 2)) for p in (first.values, problem.ratings.mean()))
+    assert error == pytest.approx(baseline) if name == "mean" else error < 0.95 * baseline
+
+    # The same seed gives a row the same prediction, whichever rows are asked for with it.
+    n_train = len(problem.ratings)
+    some = np.arange(len(truth))[::-3]
+    again = run(workers, spec, problem.within_training((np.arange(n_train), n_train + some)))
+    assert again.values == pytest.approx(first.values[some], abs=1e-5)
+    assert not [child for child in psutil.Process().children(recursive=True) if child.name() == "java"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_refuses_a_misspelt_parameter(workers, name):
+    outcome = workers.run(tasks.check_algorithm, (quick(name, {"no_such_setting": 1}),), 900)
+    assert outcome.status == "failed"
+    assert "no_such_setting" in outcome.message
+
+
+@pytest.mark.parametrize("name", ["random-forest", "svd", "als", "bayesian-fm", "svdpp-adam", "wide-deep"])
+def test_another_seed_gives_other_predictions(workers, task, name):
+    spec = quick(name).model_copy(update={"tune": None})
+    first, second = (run(workers, spec, task[0], seed).values for seed in (1, 2))
+    assert len(first) and not np.allclose(first, second)
+
+
+@pytest.mark.parametrize("name", CANNOT_BUILD)
+def test_automl_without_a_model_fails(workers, task, name):
+    outcome = run(workers, quick(name, CANNOT_BUILD[name]), task[0])
+    assert outcome.status == "failed"
+    assert "built no model" in outcome.message, outcome.log
+
+
+def test_knn_on_too_many_users_refuses_before_allocating(workers, task):
+    users = np.arange(150_001)
+    problem = replace(task[0], users=users, items=users % 50, ratings=np.ones(150_000), features={})
+    outcome = run(workers, quick("knn-baseline"), problem)
+    assert outcome.status == "failed"
+    assert "150,000 users would take 540.0 GB" in outcome.message

@@ -1,0 +1,45 @@
+"""The deterministic algorithms against the paper's values, on the real data."""
+
+import pytest
+
+import featquant
+from featquant.api import plan_study
+from featquant.config.study import load_study
+
+
+def assert_published(results, count):
+    published = load_study("paper").published.rmse
+    means = results.scores.groupby(["algorithm", "feature_set"]).rmse.mean()
+    assert len(means) == count and len(results.scores) == 5 * count
+    assert means.to_dict() == pytest.approx({key: published[key[0]][key[1]] for key in means.index}, abs=2e-6)
+
+
+def test_sets_have_the_papers_rows_and_columns(real_data):
+    plan = plan_study("paper")
+    shapes = [
+        (len(each.features), plan.columns(name), sum(map(len, plan.rows(name, 1))))
+        for name, each in plan.study.feature_sets.items()
+    ]
+    whole, census = 100_000, 92_952
+    assert shapes == [
+        (2, 2, whole),
+        (8, 47, whole),
+        (11, 64, census),
+        (20, 20, whole),
+        (26, 65, whole),
+        (29, 82, census),
+    ]
+    assert len(plan.cells) == 370
+
+
+def test_deterministic_algorithms_match_the_paper(real_data):
+    results = featquant.run("paper", algorithms=["mean", "linear", "knn-baseline", "user-user", "item-item"])
+    assert_published(results, 10)
+    first = [1.1223648388, 1.1233405631, 1.1259988195, 1.1260500001, 1.1306729949]
+    assert results.scores.rmse[:5].tolist() == pytest.approx(first, abs=1e-9)
+
+
+def test_xgboost_matches_the_paper(real_data):
+    # The largest set is the one that later releases of XGBoost miss.
+    sets = ["stripped-no-stats", "feature-expansion-with-stats"]
+    assert_published(featquant.run("paper", algorithms="xgboost", feature_sets=sets), 2)

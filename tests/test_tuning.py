@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+
+import featquant
+from featquant.algorithms.base import Context
+from featquant.api import plan_study
+from featquant.config.study import catalogue_algorithm, load_study
+from featquant.tuning import search
+
+RIDGE = {"name": "ridge", "class": "sklearn.linear_model.Ridge", "params": {"alpha": 1e9}}
+
+
+def searched(study, tune):
+    plan = plan_study(study(algorithms=[RIDGE | {"tune": tune}]))
+    spec = plan.study.algorithms[0]
+    return search(spec, spec.tune, plan.problem("all", 1), Context(1, (1, 5), Path()))
+
+
+@pytest.mark.parametrize("method", ["smac", "random"])
+def test_a_search_starts_from_the_entrys_settings_and_improves_on_them(study, method):
+    best, trials = searched(
+        study, {"method": method, "trials": 8, "space": {"alpha": {"float": [1, 1e9], "log": True}}}
+    )
+    assert len(trials) == 8
+    assert trials[0]["params"]["alpha"] == pytest.approx(1e9)
+    assert best["alpha"] < 1e4
+
+
+@pytest.mark.parametrize("method", ["smac", "random"])
+def test_a_small_space_is_exhausted_and_a_crashed_trial_is_never_chosen(study, method):
+    best, trials = searched(study, {"method": method, "trials": 9, "space": {"alpha": {"choice": [-1, 10, 1e9]}}})
+    assert sorted((trial["params"]["alpha"], "error" in trial) for trial in trials) == [
+        (-1, True),
+        (10, False),
+        (1e9, False),
+    ]
+    assert best == {"alpha": 10}
+
+
+def test_the_paper_budget_is_table_1():
+    specs = {spec.name: spec for spec in load_study("paper", "paper").algorithms}
+    tuned = {name: (spec.tune.method, spec.tune.trials) for name, spec in specs.items() if spec.tune}
+    assert tuned == {
+        "knn": ("smac", 200),
+        "wide-deep": ("smac", 300),
+        "din": ("smac", 100),
+        "random-forest": ("random", 20),
+        "hist-gradient-boosting": ("random", 20),
+    }
+    assert {name: s.seconds for name, s in specs.items() if s.seconds} == {
+        "auto-sklearn": 3600,
+        "h2o": 3600,
+        "flaml": 3600,
+    }
+    assert catalogue_algorithm("h2o", "paper").params == {}
+
+
+def test_other_libraries_classes_need_only_yaml(study):
+    space = {"min_samples_leaf": {"int": [1, 50], "log": True}}
+    algorithms = [
+        {"name": "trees", "class": "sklearn.ensemble.ExtraTreesRegressor", "tune": {"trials": 2, "space": space}},
+        {"name": "lightgbm", "class": "lightgbm.LGBMRegressor", "params": {"kwargs": {"max_bin": 511}}},
+        {"name": "slope", "class": "surprise.SlopeOne"},
+        {"name": "bias", "class": "lenskit.basic.BiasScorer", "params": {"damping": 5}},
+        {"name": "small-svd", "extends": "svd", "params": {"n_factors": 5}},
+    ]
+    scores = featquant.run(study(algorithms=algorithms), folds=1, feature_sets="all").scores
+    assert scores.status.tolist() == ["ok"] * 5, scores.message.tolist()
+    assert (scores.rmse < 0.85).all()
