@@ -30,7 +30,6 @@ BENCHMARKS = {
     "networks": models.networks,
     "fm": models.factorisation_machine,
     "growth": scaling.growth,
-    "million": scaling.every_algorithm,
 }
 
 

@@ -6,22 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 from stages import our_tables
 from timing import Rows, seconds
 
-import featquant
 from featquant import api
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
 from featquant.config import catalogue
-from featquant.config.study import load_study
+from featquant.config.loading import load_study
 from featquant.data.dataset import load_dataset
 from featquant.predictions import record_plan
 from featquant.report.manifest import provenance
 
-STUDY = Path(__file__).with_name("million.yaml")
+STUDY = Path(__file__).parents[1] / "examples" / "ml-1m-rebuilt.yaml"
 
 
 def growth() -> Rows:
@@ -78,16 +76,3 @@ def _measure(work: Callable[[], object]) -> tuple[float, float]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return elapsed, peak / 1e6
-
-
-def every_algorithm() -> Rows:
-    with TemporaryDirectory() as folder:
-        scores = featquant.run(STUDY, folds=1, out=folder).scores
-    return [
-        {
-            "algorithm": row.algorithm,
-            "seconds": f"{row.seconds:.0f}",
-            "RMSE": row.message if pd.isna(row.rmse) else f"{row.rmse:.4f}",
-        }
-        for row in scores.itertuples()
-    ]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=featquant.schema.json
 description: The whole pipeline on synthetic ratings. It downloads nothing, and its numbers say nothing of real data.
 data: synthetic
 split: {folds: 3, seed: 1}

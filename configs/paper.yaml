@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=featquant.schema.json
 description: Wegmeth, "The Impact of Feature Quantity on Recommendation Algorithm Performance" (AICS 2024)
 data: ml-100k
 published: published/wegmeth-2024.yaml

@@ -1,7 +1,9 @@
 import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -11,7 +13,7 @@ from hypothesis import settings
 
 from featquant.algorithms.registry import missing_prerequisite
 from featquant.config import catalogue
-from featquant.config.study import catalogue_algorithm
+from featquant.config.loading import catalogue_algorithm
 from featquant.data.synthetic import write_synthetic
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -55,6 +57,18 @@ def real_data():
 def featquant_command(*arguments, **variables):
     command = [FEATQUANT, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables, check=False)
+
+
+@contextmanager
+def started(command, **options):
+    """A shell's background jobs ignore Ctrl-C, and the tests may be one."""
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def skip_unless(present, what):

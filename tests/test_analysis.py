@@ -3,7 +3,7 @@ import pytest
 
 from featquant.analysis.claims import judge_claims
 from featquant.analysis.summary import ALL, Summary
-from featquant.config.study import load_study
+from featquant.config.loading import load_study
 
 STUDY = load_study("paper")
 
@@ -30,7 +30,7 @@ def test_the_published_scores_bear_out_the_published_claims():
 
 def test_other_scores_give_other_verdicts():
     scores = published_scores()
-    scores.loc[scores.algorithm.isin(["flaml", "h2o", "auto-sklearn"]), "rmse"] = 0.95
+    scores.loc[scores.algorithm.isin(["flaml", "h2o", "auto-sklearn"]), "rmse"] = 1.5
     scores.loc[scores.algorithm == "svd", "rmse"] = 0.8
     assert claims(scores).verdict.tolist() == ["held", "not held", "held", *["not held"] * 4]
 

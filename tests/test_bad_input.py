@@ -6,7 +6,7 @@ import pytest
 from conftest import featquant_command
 
 import featquant
-from featquant.config.study import load_study
+from featquant.config.loading import load_study
 
 
 def assert_refused(result, *words):

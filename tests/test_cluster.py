@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from conftest import FEATQUANT, featquant_command, is_gone, need_algorithm, wait_until
+from conftest import FEATQUANT, featquant_command, is_gone, need_algorithm, started, wait_until
 from test_contract import BY_COUNT
 from test_runner import IDS_ONLY, TESTS, entries, faulty
 
@@ -44,13 +44,13 @@ def test_scores_equal_a_local_run_although_a_worker_is_killed(study, cluster):
     address, workers = cluster
     config = study(algorithms=["linear", "svd", "random-forest", faulty("slow", sleep=1)])
     command = [FEATQUANT, "run", config, "--scheduler", address, "--out", "remote"]
-    with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": TESTS}) as runner:
+    with started(command, env=os.environ | {"PYTHONPATH": TESTS}) as runner:
         victim = psutil.Process(workers[0].pid)
         wait_until(lambda: len(entries("remote")) >= 5 and victim.children())
         orphans = victim.children(recursive=True)
         victim.kill()
         assert len(entries("remote")) < 30
-    assert runner.returncode == 0
+        assert runner.wait(600) == 0
     assert featquant_command("run", config, "--out", "local", PYTHONPATH=TESTS).returncode == 0
     remote, local = (pd.read_csv(f"{name}/scores.csv").drop(columns="seconds") for name in ("remote", "local"))
     assert len(remote) == 30

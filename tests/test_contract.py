@@ -11,7 +11,7 @@ from featquant.api import plan_study
 from featquant.cells import tasks
 from featquant.cells.pools import WarmWorkers
 from featquant.config import catalogue
-from featquant.config.study import catalogue_algorithm
+from featquant.config.loading import catalogue_algorithm
 from featquant.features.problem import Problem
 from featquant.tuning import with_params
 

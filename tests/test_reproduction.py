@@ -4,7 +4,7 @@ import pytest
 
 import featquant
 from featquant.api import plan_study
-from featquant.config.study import load_study
+from featquant.config.loading import load_study
 
 
 def assert_published(results, count):

@@ -1,11 +1,10 @@
 import os
 import signal
-import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import FEATQUANT, featquant_command, is_gone, wait_until
+from conftest import FEATQUANT, featquant_command, is_gone, started, wait_until
 
 import featquant
 from featquant.cells.runner import in_running_order
@@ -42,6 +41,7 @@ def test_faults_fail_their_own_cell_and_no_other(study, tmp_path):
     ]
     for words, message in zip(expected, scores.message, strict=False):
         assert words in message and words in result.stderr and words in Path("out/report.html").read_text()
+    assert "Traceback" in featquant.load_results("out").details("raise", "ids", 1)["log"]
     assert all(is_gone(int(pid)) for pid in pids.read_text().split())
     assert (
         "1 stored, 0 skipped, 5 to run"
@@ -86,11 +86,12 @@ def test_stopping_the_runner_keeps_finished_cells_and_leaves_no_process(study, t
     pids = tmp_path / "pids"
     config = study(algorithms=["mean", faulty("hang", 600, sleep=600, pid_file=str(pids))], feature_sets=IDS_ONLY)
     command = [FEATQUANT, "run", config, "--out", "out", "--jobs", "1"]
-    with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": TESTS}) as runner:
+    with started(command, env=os.environ | {"PYTHONPATH": TESTS}) as runner:
         wait_until(lambda: pids.exists() and len(entries("out")) == 3)
         with pytest.raises(featquant.InputError, match="another run is writing"):
             featquant.run(config, out="out")
         runner.send_signal(stop)
+        assert runner.wait(30) != 0
     wait_until(lambda: all(is_gone(int(pid)) for pid in pids.read_text().split()), 10)
     assert featquant.load_results("out").scores.status.tolist() == ["ok"] * 3
 

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
+from featquant.api import plan_study
 from featquant.splits import assign_parts, holdout
 
 
@@ -20,3 +23,29 @@ def test_repeats_of_a_pair_stay_on_one_side(seed):
     pairs = users * 10 + items
     assert len(held_out) and len(kept) + len(held_out) == 400
     assert not set(pairs[kept]) & set(pairs[held_out])
+
+
+def folds_of(config):
+    plan = plan_study(config)
+    return plan.dataset, [plan.rows("ids", fold) for fold in plan.folds]
+
+
+@pytest.mark.parametrize("owner", ["user", "item"])
+def test_new_users_and_items_have_no_training_rows(study, owner):
+    data, folds = folds_of(study(split={"type": f"new-{owner}s", "folds": 4}))
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(6000))
+    assert not any(set(data.column(owner)[train]) & set(data.column(owner)[test]) for train, test in folds)
+
+
+def test_a_time_split_trains_only_on_the_past(study):
+    data, folds = folds_of(study(split={"type": "time", "column": "timestamp", "folds": 2}))
+    times = data.column("timestamp")
+    assert [(len(train), len(test)) for train, test in folds] == [(4800, 600), (5400, 600)]
+    assert all(times[train].max() < times[test].min() for train, test in folds)
+
+
+@pytest.mark.parametrize(("keep_repeats", "n_train"), [(False, 5998), (True, 6000)])
+def test_a_test_file_is_the_test_fold_and_its_pairs_leave_training(study, keep_repeats, n_train):
+    pd.read_csv("ratings.csv").head(2).to_csv("test.csv", index=False)
+    _, [(train, test)] = folds_of(study(data=study.data | {"test": "test.csv"}, split={"keep_repeats": keep_repeats}))
+    assert (len(train), test.tolist()) == (n_train, [6000, 6001])

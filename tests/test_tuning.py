@@ -5,7 +5,7 @@ import pytest
 import featquant
 from featquant.algorithms.base import Context
 from featquant.api import plan_study
-from featquant.config.study import catalogue_algorithm, load_study
+from featquant.config.loading import catalogue_algorithm, load_study
 from featquant.tuning import search
 
 RIDGE = {"name": "ridge", "class": "sklearn.linear_model.Ridge", "params": {"alpha": 1e9}}

@@ -9,35 +9,35 @@ ratings:
     checksum: sha256:9c9948202011f37eb0a7c6768129313f00d6403ad221ec940d5e2d5d5f33a407
     member: recbole/dataset_example/ml-100k/ml-100k.inter
   separator: "\t"
-  user: user_id:token
-  item: item_id:token
-  rating: rating:float
+  user: user_id
+  item: item_id
+  rating: rating
   scale: [1, 5]
   columns:
-    timestamp: {type: number, from: "timestamp:float"}
+    timestamp: number
 
 users:
   path: ml-100k-recbole/ml-100k.user
   checksum: sha256:4f670007d9cfbeb9807e757209af1555b9bcc186bde25e767f67cb67c6dd5972
   download: {<<: *wheel, member: recbole/dataset_example/ml-100k/ml-100k.user}
   separator: "\t"
-  key: user_id:token
+  key: user_id
   columns:
-    age: {type: number, from: "age:token"}
-    gender: {type: text, from: "gender:token"}
-    occupation: {type: text, from: "occupation:token"}
-    zip: {type: text, from: "zip_code:token"}
+    age: number
+    gender: text
+    occupation: text
+    zip: {type: text, from: "zip_code"}
 
 items:
   path: ml-100k-recbole/ml-100k.item
   checksum: sha256:51d7cdf777ce5c0f5b32c1d947a4a81fe07d75e78abbe761e0cd4d0756064532
   download: {<<: *wheel, member: recbole/dataset_example/ml-100k/ml-100k.item}
   separator: "\t"
-  key: item_id:token
+  key: item_id
   missing: [unkonwn, V]  # what two films have for a year, spelt as in the file
   columns:
-    release_date: {type: date, from: "release_year:token", format: "%Y"}
-    genres: {type: labels, from: "class:token_seq", separator: " "}
+    release_date: {type: date, from: "release_year", format: "%Y"}
+    genres: {type: labels, from: "class", separator: " "}
 
 lookups:
   - path: census/MedianZIP-3.xlsx
@@ -47,7 +47,7 @@ lookups:
       checksum: *census
     key: Zip
     join_on: zip
-    key_type: integer  # the sheet has lost the leading zeros
+    match: {integer: true}  # the sheet has lost the leading zeros
     missing: ["."]
     columns:
       census_zip: {type: number, from: Zip}

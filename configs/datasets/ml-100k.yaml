@@ -47,7 +47,7 @@ lookups:
       checksum: *census
     key: Zip
     join_on: zip
-    key_type: integer  # the sheet has lost the leading zeros
+    match: {integer: true}  # the sheet has lost the leading zeros
     missing: ["."]
     columns:
       census_zip: {type: number, from: Zip}

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from featquant.errors import InputError
 
 if TYPE_CHECKING:
-    from featquant.api import Results, load_results, run
+    from featquant.api import Results, check, load_results, run
+    from featquant.drafting import init
 
-__all__ = ["InputError", "Results", "load_results", "run"]
+__all__ = ["InputError", "Results", "check", "init", "load_results", "run"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `featquant --help` does not wait for pandas.
     if name in __all__:
-        return getattr(import_module("featquant.api"), name)
+        return getattr(import_module("featquant.drafting" if name == "init" else "featquant.api"), name)
     raise AttributeError(f"module 'featquant' has no attribute {name!r}")

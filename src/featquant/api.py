@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Sequence
+from html import escape
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
 import pandas as pd
 
-from featquant.analysis.scores import prediction_table, score_table
+from featquant.analysis.scores import METRICS, prediction_table, score_table, store_custom_metrics
 from featquant.analysis.summary import Summary
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
-from featquant.config.study import find_study, load_study
+from featquant.checking import check_study, try_metrics
+from featquant.config.loading import Config, find_study, load_study
 from featquant.data.dataset import load_dataset
-from featquant.errors import InputError
+from featquant.errors import InputError, unknown_name
 from featquant.execution import Execution
 from featquant.files import replacing
 from featquant.predictions import StoredRun
@@ -38,10 +40,28 @@ class Results:
         """Columns user, item, fold, rating and prediction; clipped if the study clips."""
         return prediction_table(self._run, algorithm, feature_set)
 
+    def details(self, algorithm: str, feature_set: str, fold: int) -> dict[str, Any]:
+        """A cell's chosen settings, its trials and its log."""
+        for cell in self._run.cells:
+            if (cell.algorithm, cell.feature_set, cell.fold) == (algorithm, feature_set, fold):
+                return cell.outcome.details | {"log": cell.outcome.log}
+        raise InputError(f"there is no cell for {algorithm} on {feature_set}, fold {fold}.")
+
     def findings(self) -> list[str]:
         """The main results in sentences, after the conditions they hold under."""
         summary = Summary(self._run.study, self.scores)
         return [wording.conditions(self._run, summary), *wording.findings(summary)]
+
+    def table(self, metric: str = "rmse") -> pd.DataFrame:
+        """The metric's mean by algorithm and feature set, for the results that have every fold."""
+        summary = Summary(self._run.study, self.scores)
+        if metric not in (valid := [*METRICS, *summary.study.metrics]):
+            raise InputError(unknown_name("metric", metric, valid))
+        means = summary.mean_of([metric])[metric]
+        return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(line)}</p>" for line in self.findings()) + self.table().round(4).to_html(na_rep="")
 
     def __repr__(self) -> str:
         return f"<Results in {self.folder}: {self.scores.status.value_counts().to_dict()}>"
@@ -51,8 +71,24 @@ def load_results(folder: str | Path) -> Results:
     return Results(Path(folder))
 
 
+class RunOptions(TypedDict, total=False):
+    algorithms: str | Sequence[str] | None
+    feature_sets: str | Sequence[str] | None
+    folds: int | Sequence[int] | None
+    budget: str
+    seed: int | None
+    jobs: int | None
+    scheduler: str | None
+    out: str | Path | None
+    require_all: bool
+
+
+@overload
+def run(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[RunOptions]) -> Results: ...
+@overload
+def run(config: Config, *, dry_run: bool, **options: Unpack[RunOptions]) -> Results | None: ...
 def run(
-    config: str | Path,
+    config: Config,
     *,
     algorithms: str | Sequence[str] | None = None,
     feature_sets: str | Sequence[str] | None = None,
@@ -70,6 +106,7 @@ def run(
         raise InputError("jobs must be 1 or more.")
     plan = plan_study(config, budget, seed)
     cells = plan.select(_listed(algorithms), _listed(feature_sets), _listed(folds))
+    try_metrics(plan)
     store = Store(Path(out) if out else Path("results", find_study(config).stem))
     if dry_run:
         execution = Execution(plan, cells, store, jobs, scheduler)
@@ -78,6 +115,8 @@ def run(
     with store.writing():
         execution = Execution(plan, cells, store, jobs, scheduler)
         execution.run(budget)
+        if plan.study.metrics:
+            store_custom_metrics(StoredRun(store.folder))
         results = Results(store.folder)
         write_report(results._run, results.scores)
     for problem in execution.problems():
@@ -85,6 +124,12 @@ def run(
     allowed = {"ok"} if require_all else {"ok", "skipped"}
     results.ok = all(outcome.status in allowed for outcome in execution.outcomes.values())
     return results
+
+
+def check(config: Config) -> None:
+    """Print what was read, joined and dropped, and raise if anything is wrong. Trains nothing."""
+    for line in check_study(plan_study(config)):
+        print(line, flush=True)
 
 
 def report(folder: str | Path) -> Results:
@@ -95,7 +140,7 @@ def report(folder: str | Path) -> Results:
     return results
 
 
-def export_features(config: str | Path, feature_set: str, fold: int, out: Path) -> None:
+def export_features(config: Config, feature_set: str, fold: int, out: Path) -> None:
     """Write train.parquet and test.parquet: user, item and rating, then the encoded columns."""
     plan = plan_study(config)
     plan.select(None, [feature_set], [fold])
@@ -108,7 +153,7 @@ def export_features(config: str | Path, feature_set: str, fold: int, out: Path) 
             truth.join(pd.DataFrame(inputs.matrix(), columns=columns)).to_parquet(draft, index=False)
 
 
-def plan_study(config: str | Path, budget: str = "standard", seed: int | None = None) -> Plan:
+def plan_study(config: Config, budget: str = "standard", seed: int | None = None) -> Plan:
     study = load_study(config, budget, seed)
     return Plan(study, load_dataset(study.data, find_study(config).parent))
 

@@ -22,6 +22,41 @@ Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of
 
 
 @app.command()
+def init(
+    ratings: Annotated[Path, typer.Argument(help="A file with one rating a row.")],
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="CONFIG", help="The study to write.")],
+    users: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A table of users; may repeat.")] = None,
+    items: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A table of items; may repeat.")] = None,
+    test: Annotated[Path | None, typer.Option(metavar="FILE", help="Test ratings, in place of five folds.")] = None,
+    user: Annotated[str | None, typer.Option(metavar="COLUMN", help="The user's column: name or number.")] = None,
+    item: Annotated[str | None, typer.Option(metavar="COLUMN", help="The item's column.")] = None,
+    rating: Annotated[str | None, typer.Option(metavar="COLUMN", help="The rating's column.")] = None,
+    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="The decimal mark, where 1,234 is unclear.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace CONFIG if it exists.")] = False,
+) -> None:
+    """Draft a study of your own data, with the feature sets ids and all."""
+    from featquant import drafting
+
+    drafting.init(
+        ratings,
+        users=users,
+        items=items,
+        test=test,
+        out=out,
+        user=user,
+        item=item,
+        rating=rating,
+        day_first=day_first,
+        decimal=decimal,
+        force=force,
+    )
+    print(f"Wrote {out}. Next: `featquant check {out}`, then `featquant run {out}`.")
+
+
+@app.command()
 def run(
     config: Config,
     algorithms: Annotated[str | None, typer.Option(metavar="A,B", help="Run only these algorithms.")] = None,
@@ -84,9 +119,17 @@ def features(
 @app.command()
 def check(config: Config) -> None:
     """Say what was read, joined and dropped. Trains nothing."""
-    from featquant import api, listing
+    from featquant import api
 
-    print(*listing.describe_data(api.plan_study(config)), sep="\n")
+    api.check(config)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a study, for editors."""
+    from featquant.config.json_schema import study_schema
+
+    print(study_schema())
 
 
 @app.command("list")

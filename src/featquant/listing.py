@@ -1,15 +1,12 @@
-"""What ships with featquant, what is missing to run it, and what a study's data holds."""
+"""What ships with featquant, and what is missing to run it."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
-
 from featquant.algorithms.registry import missing_prerequisite
-from featquant.cells.plan import Plan
 from featquant.config import catalogue
 from featquant.config.dataset import DataSpec
-from featquant.config.study import catalogue_algorithm, load_study
+from featquant.config.loading import catalogue_algorithm, load_study
 from featquant.data.sources import find_file
 
 
@@ -30,31 +27,10 @@ def list_catalogue() -> Iterator[str]:
         yield _entry(name, study.description, " ".join(need for need in needs if need))
 
 
-def describe_data(plan: Plan) -> Iterator[str]:
-    data = plan.dataset
-    users, items, ratings = len(data.tables["user"]), len(data.tables["item"]), len(data.ratings)
-    repeats = pd.DataFrame({"user": data.users, "item": data.items}).duplicated().sum()
-    yield f"{data.spec.name}: {ratings:,} ratings by {users:,} users of {items:,} items. {data.spec.caveat}".strip()
-    yield f"Ratings run from {data.ratings.min():g} to {data.ratings.max():g}, with mean {data.ratings.mean():.4f}."
-    yield f"{(ratings - repeats) / (users * items):.2%} of user-item pairs are rated; {repeats:,} rows repeat a pair."
-    for table in data.spec.tables():
-        yield f"\n{table.path}"
-        for name in table.columns:
-            state = data.unavailable.get(name) or f"missing for {pd.isna(data.column(name)).sum():,} ratings"
-            yield f"  {name:<28} {state}"
-    yield "\nFeature sets"
-    for name, feature_set in plan.study.feature_sets.items():
-        if cure := plan.missing_data(name):
-            yield f"  {name:<28} skipped: {cure}"
-        else:
-            kept = sum(map(len, plan.rows(name, 1)))
-            size = f"{len(feature_set.features)} features in {plan.columns(name)} columns"
-            yield f"  {name:<28} {size}; {kept:,} ratings ({ratings - kept:,} dropped)"
-
-
 def _missing_files(data: DataSpec) -> str | None:
-    absent = [table.path for table in data.tables() if data.synthetic_seed is None and not find_file(table, Path())]
-    return f"{', '.join(absent)} (downloaded on first use)." if absent else None
+    absent = [table for table in data.tables() if data.synthetic_seed is None and not find_file(table, Path())]
+    cure = "downloaded on first use" if all(table.download for table in absent) else "put under data/"
+    return f"{', '.join(table.path for table in absent)} ({cure})." if absent else None
 
 
 def _entry(name: str, description: str, missing: str | None) -> str:

@@ -42,6 +42,7 @@ def record_plan(store: Store, plan: Plan, provenance: dict[str, Any]) -> None:
         store.save_truth(key, plan.truth(*fold))
     study = plan.study.model_copy(update={"data": plan.dataset.spec, "slurm": None})
     importance = plan.importance.key if plan.importance else None
+    store.save_metrics({})
     store.save_index({"study": study.plain(), "cells": cells, "importance": importance, "provenance": provenance})
 
 

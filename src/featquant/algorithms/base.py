@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import psutil
 
-from featquant.algorithms.guest.construction import ConstructionError
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.errors import CellError, InputError, unknown_name
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import ConstructionError
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from featquant.algorithms.base import Algorithm, require_memory
-from featquant.algorithms.guest.construction import construct
 from featquant.algorithms.isolated import IsolatedRegressor
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import construct
 
 
 class Estimator(Algorithm):
@@ -21,7 +22,7 @@ class Estimator(Algorithm):
 
     def build(self, path: str | None, params: dict[str, Any]) -> Any:
         if self.spec.environment:
-            return IsolatedRegressor(self.spec.environment, path, params, self.context)
+            return IsolatedRegressor(self.spec.environment, path, params, self.spec.sources, self.context)
         return construct(path, params, self.context.seed)
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
@@ -41,5 +42,9 @@ class Estimator(Algorithm):
         if isinstance(self.regressor, IsolatedRegressor):
             self.regressor.close()
 
-    def _matrix(self, rows: Inputs) -> np.ndarray:
-        return rows.matrix() if self.spec.uses_features else np.zeros((len(rows), 1))
+    def _matrix(self, rows: Inputs) -> Any:
+        if self.spec.uses_features:
+            matrix, columns = rows.matrix(), rows.columns
+        else:
+            matrix, columns = np.column_stack([rows.users, rows.items]), ["user", "item"]
+        return pd.DataFrame(matrix, columns=columns) if self.spec.view == "frame" else matrix

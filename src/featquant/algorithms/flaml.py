@@ -6,8 +6,8 @@ import numpy as np
 from flaml import AutoML
 
 from featquant.algorithms.base import Algorithm, no_model_built, reject_unknown
-from featquant.algorithms.guest.construction import parameter_names
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import parameter_names
 
 
 class Flaml(Algorithm):

@@ -11,9 +11,9 @@ from h2o.automl import H2OAutoML
 from pyarrow import csv
 
 from featquant.algorithms.base import Algorithm, no_model_built, reject_unknown
-from featquant.algorithms.guest.construction import parameter_names
 from featquant.algorithms.h2o_server import start_server
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import parameter_names
 from featquant.splits import holdout
 
 

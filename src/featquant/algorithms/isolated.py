@@ -9,15 +9,18 @@ import numpy as np
 
 from featquant.algorithms.base import Context
 from featquant.algorithms.environments import environment_python, guest_variables
-from featquant.algorithms.guest.construction import ConstructionError
 from featquant.config.algorithm import Environment
+from featquant.config.plugins import Sources, unpack
 from featquant.errors import CellError
+from featquant.guest.construction import ConstructionError
 
-HOST = Path(__file__).parent / "guest" / "host.py"
+HOST = Path(__file__).parents[1] / "guest" / "host.py"
 
 
 class IsolatedRegressor:
-    def __init__(self, environment: Environment, path: str | None, params: dict[str, Any], context: Context) -> None:
+    def __init__(
+        self, environment: Environment, path: str | None, params: dict[str, Any], sources: Sources, context: Context
+    ) -> None:
         self.folder = context.scratch
         self.details: dict[str, Any] = {}
         self._child = subprocess.Popen(
@@ -25,28 +28,31 @@ class IsolatedRegressor:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=guest_variables() | {"TMPDIR": str(self.folder)},
+            env=guest_variables() | {"TMPDIR": str(self.folder), "PYTHONPATH": str(unpack(sources))},
         )
-        if error := self._ask({"path": path, "params": params, "seed": context.seed}).get("error"):
-            self.close()
-            raise ConstructionError(**error)
+        self._ask({"path": path, "params": params, "seed": context.seed})
 
-    def fit(self, matrix: np.ndarray, ratings: np.ndarray) -> None:
-        np.save(self.folder / "matrix.npy", matrix)
+    def fit(self, matrix: Any, ratings: np.ndarray) -> None:
         np.save(self.folder / "ratings.npy", ratings)
-        self.details = self._ask("fit")["details"]
+        self.details = self._call("fit", matrix)["details"]
 
-    def predict(self, matrix: np.ndarray) -> np.ndarray:
-        np.save(self.folder / "matrix.npy", matrix)
-        self._ask("predict")
+    def predict(self, matrix: Any) -> np.ndarray:
+        self._call("predict", matrix)
         return np.load(self.folder / "predictions.npy")
 
     def close(self) -> None:
         with self._child:
             self._child.kill()
 
+    def _call(self, method: str, matrix: Any) -> dict[str, Any]:
+        np.save(self.folder / "matrix.npy", np.asarray(matrix))
+        return self._ask({"method": method, "columns": list(getattr(matrix, "columns", []))})
+
     def _ask(self, request: Any) -> dict[str, Any]:
         print(json.dumps(request), file=self._child.stdin, flush=True)
-        if line := cast(IO[str], self._child.stdout).readline():
-            return json.loads(line)
-        raise CellError("it stopped with an error in its own environment; the cell's log has the traceback.")
+        line = cast(IO[str], self._child.stdout).readline()
+        answer = json.loads(line) if line else {"failure": "its process died. It may have run out of memory."}
+        if answer.keys() & {"refusal", "failure"}:
+            self.close()
+            raise ConstructionError(**answer["refusal"]) if "refusal" in answer else CellError(answer["failure"])
+        return answer

@@ -11,8 +11,8 @@ from lenskit.pipeline import predict_pipeline
 from lenskit.training import TrainingOptions
 
 from featquant.algorithms.base import Algorithm, reject_unknown
-from featquant.algorithms.guest.construction import import_class
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import import_class
 
 
 class LensKit(Algorithm):

@@ -1,4 +1,4 @@
-"""myFM's Bayesian factorisation machine. 0/1 columns enter as they are, all others one-hot."""
+"""myFM's Bayesian factorisation machine. 0/1 and TF-IDF columns enter as they are, all others one-hot."""
 
 import warnings
 from typing import Any
@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from featquant.algorithms.base import Algorithm, reject_unknown, require_memory
-from featquant.algorithms.guest.construction import parameter_names
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import parameter_names
 
 with warnings.catch_warnings(action="ignore"):  # about its use of pkg_resources
     from myfm import MyFMRegressor, RelationBlock
@@ -51,11 +51,13 @@ def sparse_tables(train: Inputs, bins: int | None) -> dict[str, sparse.csr_matri
         lines = np.unique(train.lookups[block.lookup])
         for column in block.values.T:
             levels = np.unique(column[lines])
-            if np.isin(levels, (0, 1)).all():
+            if block.kind == "text":
+                part = sparse.csr_matrix(column[:, None], dtype=float)
+            elif np.isin(levels, (0, 1)).all():
                 part = sparse.csr_matrix(column[:, None] == 1, dtype=float)
             else:
                 if bins and block.kind != "id" and len(levels) > bins:
-                    column = np.searchsorted(np.quantile(column[lines], np.arange(1, bins) / bins), column)
+                    column = np.digitize(column, np.quantile(column[lines], np.arange(1, bins) / bins), right=True)
                     levels = np.unique(column[lines])
                 codes = pd.Index(levels).get_indexer(column)
                 known = np.flatnonzero(codes >= 0)

@@ -32,13 +32,13 @@ class _SideColumns:
     def __init__(self, train: Inputs) -> None:
         self.tables: list[tuple[str, np.ndarray]] = []
         for block in train.blocks:
-            if block.kind in ("number", "statistic"):
+            if block.kind == "number":
                 seen = train.values(block)
                 spread = np.where(np.ptp(seen, axis=0) > 0, seen.std(axis=0), np.inf)
                 scaled = ((block.values - seen.mean(axis=0)) / spread).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
                 self.tables.append((block.lookup, scaled))
         self.numbers = sum(table.shape[1] for _, table in self.tables)
-        flagged = [block for block in train.blocks if block.kind in ("category", "labels")]
+        flagged = [block for block in train.blocks if block.kind in ("category", "labels", "text")]
         self.tables += [(b.lookup, b.values / b.values.sum(axis=1, keepdims=True).clip(min=1)) for b in flagged]
         self.flag_widths = [len(block.columns) for block in flagged]
 

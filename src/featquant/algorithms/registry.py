@@ -10,6 +10,7 @@ from pathlib import Path
 from featquant.algorithms.base import Algorithm, Context
 from featquant.algorithms.environments import missing_python
 from featquant.config.algorithm import AdapterName, AlgorithmSpec
+from featquant.config.plugins import Plugin, activate, imported_libraries
 from featquant.hashing import code_digest, digest
 
 
@@ -23,13 +24,13 @@ class Adapter:
 
 
 ADAPTERS: dict[AdapterName, Adapter] = {
-    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers", "isolated", "guest/host")),
+    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers", "isolated", "../guest/host")),
     "surprise": Adapter("surprise", "Surprise", ("surprise",)),
     "lenskit": Adapter("lenskit", "LensKit", ("lenskit", "torch")),
     "myfm": Adapter("myfm", "BayesianFM", ("myfm",)),
     "flaml": Adapter("flaml", "Flaml", ("flaml", "lightgbm", "xgboost", "sklearn")),
     "h2o": Adapter("h2o", "H2O", ("h2o",), ("h2o_server",)),
-    "auto-sklearn": Adapter("autosklearn", "AutoSklearn", (), ("estimator", "isolated", "guest/*")),
+    "auto-sklearn": Adapter("autosklearn", "AutoSklearn", (), ("estimator", "isolated", "../guest/*")),
     "svdpp-adam": Adapter("svdpp", "SVDpp", ("torch",), ("training",)),
     "wide-deep": Adapter("networks", "WideDeep", ("torch",), ("training",)),
     "din": Adapter("networks", "DeepInterest", ("torch",), ("training",)),
@@ -39,20 +40,26 @@ _DISTRIBUTIONS = {"sklearn": ["scikit-learn"], "surprise": ["scikit-surprise"], 
 
 def create(spec: AlgorithmSpec, context: Context) -> Algorithm:
     adapter = ADAPTERS[spec.adapter]
+    activate(spec.all_sources())
     return getattr(import_module(f"featquant.algorithms.{adapter.module}"), adapter.name)(spec, context)
 
 
 def adapter_digest(spec: AlgorithmSpec) -> str:
     adapter = ADAPTERS[spec.adapter]
     return code_digest(
-        *(f"algorithms/{module}.py" for module in ("base", "guest/construction", adapter.module, *adapter.helpers))
+        *(f"algorithms/{module}.py" for module in ("base", "../guest/construction", adapter.module, *adapter.helpers))
     )
 
 
 def library_versions(spec: AlgorithmSpec) -> dict[str, str]:
     # The requirements of an environment are part of the entry's settings.
-    classes = [None if spec.environment else spec.target, *(step.target for step in spec.steps.values())]
-    libraries = {"numpy", *ADAPTERS[spec.adapter].libraries, *(path.partition(".")[0] for path in classes if path)}
+    local: list[AlgorithmSpec | Plugin] = [*([] if spec.environment else [spec]), *spec.steps.values()]
+    libraries = {
+        "numpy",
+        *ADAPTERS[spec.adapter].libraries,
+    }
+    for part in local:
+        libraries |= imported_libraries(part.target, part.sources)
     if spec.tune:
         libraries |= {"ConfigSpace", "smac"} if spec.tune.method == "smac" else {"ConfigSpace"}
     return {library: version(library) for library in sorted(libraries - {"featquant"})}

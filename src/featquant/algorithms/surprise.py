@@ -8,8 +8,8 @@ from surprise import Dataset, Reader
 from surprise.prediction_algorithms.knns import SymmetricAlgo
 
 from featquant.algorithms.base import Algorithm, reject_unknown, require_memory
-from featquant.algorithms.guest.construction import import_class, parameter_names
 from featquant.features.inputs import Inputs
+from featquant.guest.construction import import_class, parameter_names
 
 # Surprise reads these with dict.get, so it would not notice a misspelt one.
 NESTED_OPTIONS = {

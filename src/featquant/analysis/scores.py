@@ -5,14 +5,16 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from featquant.config.loading import SCORE_COLUMNS
+from featquant.config.plugins import Plugin, activate
 from featquant.errors import InputError, unknown_name
+from featquant.guest.construction import import_class
 from featquant.predictions import StoredCell, StoredRun
 
 METRICS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "rmse": lambda truth, predicted: float(np.sqrt(np.mean((predicted - truth) ** 2))),
     "mae": lambda truth, predicted: float(np.mean(np.abs(predicted - truth))),
 }
-COLUMNS = ["algorithm", "category", "feature_set", "fold", "status", *METRICS, "n_test", "seconds", "budget", "message"]
 
 
 def final_predictions(run: StoredRun, cell: StoredCell) -> np.ndarray:
@@ -22,7 +24,7 @@ def final_predictions(run: StoredRun, cell: StoredCell) -> np.ndarray:
 
 def score_table(run: StoredRun) -> pd.DataFrame:
     categories = {spec.name: spec.category for spec in run.study.algorithms}
-    rows = []
+    rows, custom = [], run.store.load_metrics()
     for cell in run.cells:
         row = {
             "algorithm": cell.algorithm,
@@ -37,11 +39,38 @@ def score_table(run: StoredRun) -> pd.DataFrame:
         if cell.outcome.status == "ok":
             truth, predicted = run.ratings(cell), final_predictions(run, cell)
             row |= {name: metric(truth, predicted) for name, metric in METRICS.items()} | {"n_test": len(truth)}
+            row |= custom.get(_scored_as(cell), {})
         rows.append(row)
-    scores = pd.DataFrame(rows, columns=COLUMNS).astype({"n_test": "Int64"} | dict.fromkeys(METRICS, float))
+    metrics, at = [*METRICS, *run.study.metrics], SCORE_COLUMNS.index("n_test")
+    scores = pd.DataFrame(rows, columns=[*SCORE_COLUMNS[:at], *metrics, *SCORE_COLUMNS[at:]])
+    scores = scores.astype({"n_test": "Int64"} | dict.fromkeys(metrics, float))
     if caveat := run.study.data.caveat:
         scores["caveat"] = caveat
     return scores
+
+
+def store_custom_metrics(run: StoredRun) -> None:
+    scored = [cell for cell in run.cells if cell.outcome.status == "ok"]
+    metrics = run.study.metrics
+    run.store.save_metrics(
+        {_scored_as(c): custom_metrics(metrics, run.ratings(c), final_predictions(run, c)) for c in scored}
+    )
+
+
+def custom_metrics(metrics: dict[str, Plugin], truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    values = {}
+    for name, metric in metrics.items():
+        activate(metric.sources)
+        try:
+            values[name] = float(import_class(metric.target)(truth.copy(), predicted.copy(), **metric.params))
+        except Exception as error:
+            raise InputError(f"the metric '{name}': {type(error).__name__}: {error}") from error
+    return values
+
+
+def _scored_as(cell: StoredCell) -> str:
+    # Two names can share one entry and be clipped differently.
+    return f"{cell.key} {cell.algorithm}"
 
 
 def prediction_table(run: StoredRun, algorithm: str, feature_set: str) -> pd.DataFrame:

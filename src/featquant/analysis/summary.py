@@ -15,6 +15,7 @@ class Summary:
         self.folds: list[int] = sorted(map(int, scored.fold.unique()))
         self.sizes = {name: len(each.features) for name, each in study.feature_sets.items()}
         grouped = scored.groupby(["algorithm", "feature_set"], sort=False).rmse
+        self.scored = scored
         self.results = grouped.agg(mean="mean", sd="std", folds="count")
         # Only results with every fold may be compared or averaged further.
         self.complete = self.results[self.results.folds == len(self.folds)]
@@ -27,6 +28,11 @@ class Summary:
         return self.means.get(
             (algorithm, feature_set if self.specs[algorithm].uses_features else self.study.baseline_set)
         )
+
+    def mean_of(self, metrics: list[str]) -> pd.DataFrame:
+        """The metrics' means over folds, for the complete results."""
+        grouped = self.scored.groupby(["algorithm", "feature_set"], sort=False)[metrics]
+        return grouped.agg(lambda values: values.mean(skipna=False)).loc[self.complete.index]
 
     def curve(self, algorithms: list[str], sets: list[str]) -> pd.Series:
         """The algorithms' mean RMSE on each set; NaN wherever one of them has none."""
@@ -49,8 +55,8 @@ class Summary:
         published, split = self.study.published, self.study.split
         if self.study.data.caveat:
             return "the data differs"
-        if published and split.seed != published.split_seed:
-            return "the split's seed differs"
+        if published and (split.type, split.seed) != ("k-fold", published.split_seed):
+            return "the split or its seed differs"
         if len(self.folds) < split.folds:
             return f"only {len(self.folds)} of {split.folds} folds were run"
         return None

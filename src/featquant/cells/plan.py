@@ -11,12 +11,15 @@ from featquant.algorithms.registry import version
 from featquant.cells import tasks
 from featquant.cells.worker import Task
 from featquant.config.algorithm import AlgorithmSpec
+from featquant.config.dataset import OWNERS
+from featquant.config.feature import CustomFeature
+from featquant.config.plugins import imported_libraries
 from featquant.config.study import Study
 from featquant.data.dataset import Dataset
 from featquant.errors import InputError, unknown_name
 from featquant.features.problem import Problem
 from featquant.hashing import code_digest, digest
-from featquant.splits import Fold, k_fold, select_rows
+from featquant.splits import Fold, select_rows, split_rows
 
 # An algorithm's `cost` is its time on this many training rows and columns.
 REFERENCE_ROWS, REFERENCE_COLUMNS = 80_000, 50
@@ -100,9 +103,9 @@ class Plan:
 
     def missing_data(self, feature_set: str, with_features: bool = True) -> str | None:
         chosen = self.study.feature_sets[feature_set]
-        columns = [*self.study.rows.sources(), *chosen.rows.sources()]
-        columns += [c for name in chosen.features for c in self.study.features[name].sources() if with_features]
-        return next((self.dataset.unavailable[c] for c in columns if c in self.dataset.unavailable), None)
+        columns = [*self.study.rows.columns(), *chosen.rows.columns(), self.study.split.column]
+        columns += [c for name in chosen.features for c in self.study.features[name].columns() if with_features]
+        return next((cure for name, cure in self.dataset.unavailable.items() if name in columns), None)
 
     def rows(self, feature_set: str, fold: int) -> Fold:
         return self._split(feature_set)[fold - 1]
@@ -115,7 +118,7 @@ class Plan:
     def truth(self, feature_set: str, fold: int, training: bool = False) -> pd.DataFrame:
         """The fold's test (or training) ratings, with the ids as the user typed them."""
         rows, data = self.rows(feature_set, fold)[not training], self.dataset
-        ids = {owner: data.tables[owner].index[data.column(owner)[rows]] for owner in ("user", "item")}
+        ids = {owner: data.tables[owner].index[data.column(owner)[rows]] for owner in OWNERS}
         return pd.DataFrame(ids | {"rating": data.ratings[rows]})
 
     def call(self, cell: Cell) -> tuple[Task, tuple[Any, ...], float]:
@@ -151,12 +154,17 @@ class Plan:
         if first_alike != feature_set:
             return self._split(first_alike)
         rows = select_rows(self.dataset, self.study.rows, rules[feature_set])
-        return k_fold(self.dataset, rows, self.study.split.folds, self.study.split.seed)
+        return split_rows(self.dataset, rows, self.study.split)
 
     def _digest_problem(self, feature_set: str, fold: int, with_features: bool) -> str:
         problem = self.problem(feature_set, fold, with_features)
-        features = [(name, feature.plain()) for name, feature in problem.features.items()]
-        out_of_fold = problem.out_of_fold and any(feature.type == "statistic" for feature in problem.features.values())
+        features: list[Any] = [(name, feature.plain()) for name, feature in problem.features.items()]
+        custom = [feature for feature in problem.features.values() if isinstance(feature, CustomFeature)]
+        out_of_fold = problem.out_of_fold and any(f.type in ("statistic", "custom") for f in problem.features.values())
+        # Only a custom feature can see the ids as typed, or import a library of its own.
+        for feature in custom:
+            features += [(name, version(name)) for name in sorted(imported_libraries(feature.target, feature.sources))]
+            features += [(owner, problem.tables[owner].index.tolist()) for owner in OWNERS]
         shape = [(owner, len(table), list(table)) for owner, table in problem.tables.items()]
         columns = [table[name] for table in problem.tables.values() for name in table]
         return digest(
@@ -165,7 +173,7 @@ class Plan:
 
     def _digest_truth(self, feature_set: str, fold: int) -> str:
         rows, data = self.rows(feature_set, fold)[1], self.dataset
-        ids = [data.tables[owner].index.tolist() for owner in ("user", "item")]
+        ids = [data.tables[owner].index.tolist() for owner in OWNERS]
         return digest(data.users[rows], data.items[rows], data.ratings[rows], ids)
 
     def _count_columns(self, feature_set: str) -> int:

@@ -82,13 +82,23 @@ class Store:
         except (OSError, ValueError) as error:
             raise InputError(f"{self.folder} holds no stored run. Make one with `featquant run --out`.") from error
 
+    def save_metrics(self, values: dict[str, dict[str, float]]) -> None:
+        """The study's own metrics for each cell. Stored as numbers, so that opening results runs nobody's code."""
+        write_text(self.root / "metrics.json", json.dumps(values))
+
+    def load_metrics(self) -> dict[str, dict[str, float]]:
+        return self._load_json("metrics.json", {})
+
     def add_run(self, record: dict[str, Any]) -> None:
         """Note when, where and for how long cells were computed."""
         write_text(self.root / "runs.json", json.dumps([*self.load_runs(), record]))
 
     def load_runs(self) -> list[dict[str, Any]]:
-        path = self.root / "runs.json"
-        return json.loads(path.read_bytes()) if path.exists() else []
+        return self._load_json("runs.json", [])
+
+    def _load_json(self, name: str, default: Any) -> Any:
+        path = self.root / name
+        return json.loads(path.read_bytes()) if path.exists() else default
 
 
 def _write(path: Path, table: pa.Table, **options: Any) -> None:

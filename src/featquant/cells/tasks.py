@@ -59,7 +59,7 @@ def gini_importance(_scratch: Path, problem: Problem, trees: int, seed: int) -> 
     train, _ = problem.encode()
     forest = RandomForestRegressor(trees, random_state=seed).fit(train.matrix(), problem.ratings)
     by_tree = 100 * np.array([tree.feature_importances_ for tree in forest.estimators_])
-    bars = [(b.name if b.kind in ("category", "labels") else c, b.lookup) for b in train.blocks for c in b.columns]
+    bars = [(c if b.kind == "number" else b.name, b.lookup) for b in train.blocks for c in b.columns]
     rows = []
     for name, lookup in dict.fromkeys(bars):
         share = by_tree[:, [bar == (name, lookup) for bar in bars]].sum(axis=1)

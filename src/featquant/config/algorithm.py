@@ -3,8 +3,10 @@
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from featquant.config.document import Strict
+from featquant.config.plugins import Plugin, Sources
 
 AdapterName = Literal[
     "estimator", "surprise", "lenskit", "myfm", "flaml", "h2o", "auto-sklearn", "svdpp-adam", "wide-deep", "din"
@@ -39,13 +41,6 @@ class Tuning(Strict):
     trial_params: dict[str, Any] = {}
 
 
-class Step(Strict):
-    """A scikit-learn transformer that runs before the regressor."""
-
-    target: str = Field(alias="class")
-    params: dict[str, Any] = {}
-
-
 class Environment(Strict):
     # By default, the Python that featquant runs on.
     python: str | None = Field(None, pattern=r"^3\.(9|\d\d)$")
@@ -58,9 +53,13 @@ class AlgorithmSpec(Strict):
     category: str = "Other"
     target: str | None = Field(None, alias="class")
     adapter: AdapterName = "estimator"
+    sources: SkipJsonSchema[Sources] = {}
     uses_features: bool = True
+    # What a regressor is given: a NumPy matrix, or a data frame with named columns.
+    view: Literal["matrix", "frame"] = "matrix"
     params: dict[str, Any] = {}
-    steps: dict[str, Step] = {}
+    # scikit-learn transformers that run before the regressor.
+    steps: dict[str, Plugin] = {}
     tune: Tuning | None = None
     environment: Environment | None = None
     # An AutoML tool's search time.
@@ -88,12 +87,16 @@ class AlgorithmSpec(Strict):
                 raise ValueError(f"'{self.name}' needs the key '{key}'")
 
         needed_only_by("class", self.target, ("estimator", "surprise", "lenskit"))
+        needed_only_by("view", self.view == "frame", ("estimator",), optional=True)
         needed_only_by("steps", self.steps, ("estimator",), optional=True)
         needed_only_by("seconds", self.seconds, ("flaml", "h2o", "auto-sklearn"))
         needed_only_by("environment", self.environment, ("auto-sklearn", "estimator"), self.adapter == "estimator")
         if self.uses_features and self.adapter in ("surprise", "lenskit", "svdpp-adam"):
             raise ValueError(f"the {self.adapter} adapter cannot use features")
         return self
+
+    def all_sources(self) -> Sources:
+        return self.sources | {name: text for step in self.steps.values() for name, text in step.sources.items()}
 
     def settings(self) -> dict[str, Any]:
         """What can change a prediction."""

@@ -3,10 +3,22 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from featquant.config.document import Strict
 
 Checksum = Annotated[str, Field(pattern=r"^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$")]
+ColumnType = Literal["number", "text", "date", "labels"]
+OWNERS = ("user", "item")
+# What each way of folding a key's rows into one can be applied to.
+AGGREGATES = {
+    "list": ("text", "labels"),
+    "join": ("text",),
+    "count": ("number", "text", "date", "labels"),
+    "first": ("number", "text", "date", "labels"),
+    "sum": ("number",),
+    **dict.fromkeys(("mean", "median", "min", "max"), ("number", "date")),
+}
 
 
 class Download(Strict):
@@ -25,59 +37,135 @@ class Download(Strict):
 
 
 class Column(Strict):
-    type: Literal["number", "text", "date", "labels"]
+    """A column to read, and its type."""
+
+    type: ColumnType
     source: str | None = Field(None, alias="from")
-    format: str = "ISO8601"
+    missing: list[str] = []
+    # Numbers outside it count as missing.
+    range: tuple[float, float] | None = None
+    format: str | None = None
+    day_first: bool | None = None
     separator: str = Field("|", min_length=1)
     flags: list[str] = []
+    aggregate: Literal["list", "join", "count", "first", "sum", "mean", "median", "min", "max"] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_type_name(cls, content: Any) -> Any:
         return {"type": content} if isinstance(content, str) else content
 
+    @model_validator(mode="after")
+    def _keys_fit_type(self) -> Self:
+        if self.aggregate and self.type not in AGGREGATES[self.aggregate]:
+            raise ValueError(
+                f"the aggregate '{self.aggregate}' needs a {' or '.join(AGGREGATES[self.aggregate])} column"
+            )
+        for key, kind in {"range": "number", "format": "date", "day_first": "date", "flags": "labels"}.items():
+            if getattr(self, key) not in (None, []) and self.type != kind:
+                raise ValueError(f"'{key}' needs a {kind} column")
+        return self
+
+    @property
+    def final_type(self) -> str:
+        return {"list": "labels", "count": "number"}.get(self.aggregate or "", self.type)
+
 
 class Table(Strict):
     path: str
+    # From Python, a data frame may stand in place of the path.
+    frame: SkipJsonSchema[Any] = Field(None, exclude=True, repr=False)
     checksum: Checksum | None = None
     download: Download | None = None
+    sheet: str | None = None
     separator: str | None = Field(None, min_length=1)
-    encoding: str = "utf-8-sig"
-    decimal: Literal[".", ","] = "."
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    escape: str | None = Field(None, min_length=1, max_length=1)
     header: list[str] | None = None
+    # A row with too many fields keeps this many; the rest count as missing.
+    trust_first: int | None = Field(None, ge=1)
     missing: list[str] = []
     columns: dict[str, Column] = {}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _take_frame(cls, content: Any) -> Any:
+        if isinstance(content, dict) and hasattr(content.get("path"), "columns"):
+            return content | {"path": "data frame", "frame": content["path"]}
+        if isinstance(content, dict) and hasattr(content.get("path"), "__fspath__"):
+            return content | {"path": str(content["path"])}
+        return content
+
 
 class RatingTable(Table):
+    """One row a rating. Its further columns are the rating's context."""
+
     user: str = "user"
     item: str = "item"
     rating: str = "rating"
     scale: tuple[float, float]
+    # Rows whose rating is one of these are dropped.
+    unrated: list[str] = []
 
     @model_validator(mode="after")
-    def _rating_is_no_feature(self) -> Self:
+    def _consistent(self) -> Self:
+        if len({name.casefold() for name in (self.user, self.item, self.rating)}) < 3:
+            raise ValueError("'user', 'item' and 'rating' must be three different columns")
+        if self.scale[0] >= self.scale[1]:
+            raise ValueError("'scale' is the lowest rating, then the highest")
         for name, column in self.columns.items():
-            if (column.source or name).casefold() == self.rating.casefold():
+            if self.rating.casefold() in (source.casefold() for source in column.flags or [column.source or name]):
                 raise ValueError(f"the column '{name}' is the rating itself, so it cannot be a feature")
+            if column.aggregate:
+                raise ValueError(f"the column '{name}' belongs to a single rating, so it has nothing to aggregate")
         return self
 
 
+class TestFile(Strict):
+    """Test ratings, laid out like the ratings."""
+
+    path: str
+    frame: SkipJsonSchema[Any] = Field(None, exclude=True, repr=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, content: Any) -> Any:
+        return Table._take_frame(content if isinstance(content, dict) else {"path": content})  # type: ignore[operator]
+
+
+class Match(Strict):
+    """How the keys on both sides of a join are normalised before they are compared."""
+
+    ignore_case: bool = False
+    # Compare as whole numbers, so that 007, 7 and 7.0 match.
+    integer: bool = False
+    pad: int = Field(0, ge=0, le=100)
+    prefix: int | None = Field(None, gt=0)
+
+
 class SideTable(Table):
+    """A table of users or items."""
+
     key: str
+    match: Match | None = None
 
 
 class Lookup(SideTable):
+    """A further table, joined on user, item or a column of an earlier table."""
+
     join_on: str
-    key_type: Literal["text", "integer"] = "text"
 
 
 class DataSpec(Strict):
+    """Ratings and the tables joined to them."""
+
     name: str = "data"
     description: str = ""
     # Printed on every table and figure made from this data.
     caveat: str = ""
     ratings: RatingTable
+    test: TestFile | None = None
     users: SideTable | None = None
     items: SideTable | None = None
     lookups: list[Lookup] = []
@@ -88,17 +176,28 @@ class DataSpec(Strict):
 
     @model_validator(mode="after")
     def _columns_are_unambiguous(self) -> Self:
-        seen = {"user", "item", "rating"}
-        for table in self.tables():
-            if isinstance(table, Lookup) and table.join_on not in seen - {"user", "item", "rating"}:
-                raise ValueError(f"{table.path} is joined on '{table.join_on}', which no earlier table declares")
+        seen = {*OWNERS, "rating"}
+        for join_on, table in [("user", self.ratings), *self.joins()]:
+            if join_on == "rating" or join_on not in seen:
+                raise ValueError(f"{table.path} is joined on '{join_on}', which no earlier table declares")
             if taken := seen & set(table.columns):
                 raise ValueError(f"the column name '{min(taken)}' of {table.path} is taken; rename it with 'from'")
             seen |= set(table.columns)
         return self
 
+    def joins(self) -> list[tuple[str, SideTable]]:
+        """Each side table, after the column it is joined on."""
+        sides = [(owner, table) for owner, table in zip(OWNERS, (self.users, self.items), strict=True) if table]
+        return [*sides, *((lookup.join_on, lookup) for lookup in self.lookups)]
+
+    def rating_tables(self) -> list[RatingTable]:
+        if self.test is None:
+            return [self.ratings]
+        elsewhere = {"path": self.test.path, "frame": self.test.frame, "checksum": None, "download": None}
+        return [self.ratings, self.ratings.model_copy(update=elsewhere)]
+
     def tables(self) -> list[Table]:
-        return [table for table in (self.ratings, self.users, self.items, *self.lookups) if table]
+        return [*self.rating_tables(), *(table for _, table in self.joins())]
 
     def column_types(self) -> dict[str, str]:
-        return {name: column.type for table in self.tables() for name, column in table.columns.items()}
+        return {name: column.final_type for table in self.tables() for name, column in table.columns.items()}

@@ -47,7 +47,9 @@ _Loader.add_implicit_resolver(
 
 
 class Document:
-    def __init__(self, path: Path, root: yaml.Node, content: Any) -> None:
+    """Without `root`, the content came from Python and has no lines."""
+
+    def __init__(self, path: Path, root: yaml.Node | None, content: Any) -> None:
         self.path = path
         self.content = content
         self._root = root
@@ -83,6 +85,8 @@ class Document:
             raise self.error(location, f"{name}: {message}." if name else f"{message}.") from None
 
     def error(self, location: Location, message: str) -> InputError:
+        if self._root is None:
+            return InputError(f"the study, at {'.'.join(map(str, location)) or 'its top'}: {message}")
         node, line = self._root, self._root.start_mark.line
         for step in location:
             if isinstance(node, yaml.MappingNode):

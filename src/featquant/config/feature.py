@@ -5,63 +5,121 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from featquant.config.document import Strict
+from featquant.config.plugins import Plugin
 
 Statistic = Literal["mean", "median", "mode", "min", "max", "std", "kurtosis", "skew", "count"]
+
+
+Columns = Annotated[
+    list[str],
+    Field(min_length=1),
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names, str | list[str]),
+]
+MaxLevels = Annotated[int, Field(ge=1, le=1000)]
 
 
 class FeatureBase(Strict):
     # The column types this kind of feature can be made from.
     accepts: ClassVar[tuple[str, ...]] = ()
 
-    def sources(self) -> list[str]:
-        return []
+    def columns(self) -> list[str]:
+        column = getattr(self, "column", [])
+        return [column] if isinstance(column, str) else column
 
 
 class IdFeature(FeatureBase):
+    """The user's or item's position among the sorted ids; an embedding or one-hot where a model has those."""
+
     type: Literal["id"]
     of: Literal["user", "item"]
 
 
 class StatisticFeature(FeatureBase):
+    """A statistic of the user's or item's training ratings."""
+
     type: Literal["statistic"]
     of: Literal["user", "item"]
     statistic: Statistic
 
 
 class NumberFeature(FeatureBase):
+    """Numbers. Without `fill`, a gap gets the training median and an indicator column."""
+
     accepts = ("number", "date")
     type: Literal["number"]
-    column: Annotated[list[str], BeforeValidator(lambda c: [c] if isinstance(c, str) else c), Field(min_length=1)]
+    column: Columns
     fill: float | None = None
     round: bool = False
+    log: bool = False
 
-    def sources(self) -> list[str]:
-        return self.column
+
+class DateFeature(FeatureBase):
+    """A date as Unix seconds or its year, or its month, weekday or hour as a category."""
+
+    accepts = ("date",)
+    type: Literal["date"]
+    column: str
+    part: Literal["time", "year", "month", "weekday", "hour"] = "time"
 
 
 class CategoryFeature(FeatureBase):
+    """One column for each common value, after optional binning or cutting to a prefix."""
+
     accepts = ("text", "number")
     type: Literal["category"]
     column: str
     bin_width: float | None = Field(None, gt=0)
+    # A number of training quantiles, or the edges.
+    bins: Annotated[int, Field(ge=2, le=1000)] | list[float] | None = None
     pad: int = Field(0, ge=0, le=100)
     prefix: int | None = Field(None, gt=0)
+    max_levels: MaxLevels = 50
 
-    def sources(self) -> list[str]:
-        return [self.column]
+    @model_validator(mode="after")
+    def _one_way_to_group(self) -> Self:
+        if sum(map(bool, (self.bin_width, self.bins, self.prefix))) > 1:
+            raise ValueError("give only one of 'bin_width', 'bins' and 'prefix'")
+        return self
 
 
 class LabelsFeature(FeatureBase):
+    """One column for each common label of a list."""
+
     accepts = ("labels",)
     type: Literal["labels"]
     column: str
+    max_levels: MaxLevels = 50
 
-    def sources(self) -> list[str]:
-        return [self.column]
+
+class TextFeature(FeatureBase):
+    """TF-IDF of the commonest words."""
+
+    accepts = ("text",)
+    type: Literal["text"]
+    column: str
+    max_terms: MaxLevels = 50
+    stop_words: Literal["english"] | None = "english"
+
+
+class CustomFeature(FeatureBase, Plugin):
+    """Your own class with fit(rows, ratings) and transform(rows). `column` may name user and item too."""
+
+    accepts = ("id", "number", "text", "date", "labels")
+    type: Literal["custom"]
+    column: Columns
+    uses_ratings: bool = False
 
 
 Feature = Annotated[
-    IdFeature | StatisticFeature | NumberFeature | CategoryFeature | LabelsFeature, Field(discriminator="type")
+    IdFeature
+    | StatisticFeature
+    | NumberFeature
+    | DateFeature
+    | CategoryFeature
+    | LabelsFeature
+    | TextFeature
+    | CustomFeature,
+    Field(discriminator="type"),
 ]
 
 
@@ -86,7 +144,7 @@ class RowRule(Strict):
     require: list[str] = []
     order: list[OrderStep] = []
 
-    def sources(self) -> list[str]:
+    def columns(self) -> list[str]:
         return [*self.require, *(step.column for step in self.order)]
 
 
@@ -98,7 +156,7 @@ def _flatten(names: Any) -> Any:
 
 
 class FeatureSet(Strict):
-    features: Annotated[list[str], BeforeValidator(_flatten), Field(min_length=1)]
+    features: Annotated[list[str], Field(min_length=1), BeforeValidator(_flatten, list[str | list[Any]])]
     rows: RowRule = RowRule()
 
     @model_validator(mode="before")

@@ -1,86 +1,79 @@
 """Give text columns their declared types. A value that does not fit is an error that names its line."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from featquant.config.dataset import Column, Table
-from featquant.data.reading import read_text_columns
+from featquant.config.dataset import Column
+from featquant.data.reading import Source
+from featquant.data.values import GAPS, AmbiguousError, parse_dates, parse_numbers
 from featquant.errors import InputError
 
 
-def read_table(path: Path, table: Table, required: dict[str, Column]) -> pd.DataFrame:
-    """Read the table's declared columns, and the `required` ones, which may have no gaps."""
-    columns = required | table.columns
-    sources = {name: column.flags or [column.source or name] for name, column in columns.items()}
-    text = read_text_columns(path, table, list(dict.fromkeys(name for group in sources.values() for name in group)))
-    typed = pd.DataFrame(index=text.index)
-    for name, column in columns.items():
-        if column.flags:
-            typed[name] = _labels_from_flags(path, table, text[column.flags])
-        else:
-            typed[name] = _convert(path, table, text[sources[name][0]], column)
-        if name in required:
-            reject(path, text[sources[name][0]], typed[name].isna(), "is missing, but every row needs one")
-    return typed
+def read_columns(source: Source, keys: list[str], columns: dict[str, Column]) -> pd.DataFrame:
+    """The text of the keys, and of the file's columns that `columns` are made from."""
+    names = [each for name, column in columns.items() for each in column.flags or [column.source or name]]
+    return source.read(list(dict.fromkeys(keys + names)))
 
 
-def reject(path: Path, values: pd.Series, wrong: pd.Series, complaint: str) -> None:
+def type_columns(source: Source, text: pd.DataFrame, columns: dict[str, Column]) -> pd.DataFrame:
+    typed = {
+        name: _from_flags(source, text[column.flags])
+        if column.flags
+        else convert(source, text[column.source or name], column)
+        for name, column in columns.items()
+    }
+    return pd.DataFrame(typed, index=text.index)
+
+
+def reject(source: Source, values: pd.Series, wrong: pd.Series, complaint: str) -> None:
     if wrong.any():
         line = wrong.idxmax()
         others = f" ({wrong.sum() - 1:,} more like it)" if wrong.sum() > 1 else ""
-        raise InputError(f"{path}, line {line}: {values.name} '{values[line]}' {complaint}{others}.")
+        place = f"{source.name}, {'row' if source.is_frame else 'line'} {line}"
+        raise InputError(f"{place}: {values.name} '{str(values[line])[:80]}' {complaint}{others}.")
 
 
-def _convert(path: Path, table: Table, text: pd.Series, column: Column) -> pd.Series:
+def convert(source: Source, text: pd.Series, column: Column) -> pd.Series:
     # Columns repeat few values many times, so only the distinct ones are parsed.
     codes, distinct = pd.factorize(text)
     values = pd.Series([value.strip() for value in distinct], dtype=object)
-    values = values.where(~values.isin(["", *table.missing]), None)
-    parsed = _PARSERS[column.type](values, table, column)
-    unreadable = (parsed.isna() & values.notna()).to_numpy()
+    gaps = values.isin(["", *source.table.missing, *column.missing])
+    if column.type in ("number", "date"):
+        gaps |= values.str.lower().isin(GAPS)
+    values = values.where(~gaps, None)
+    try:
+        parsed = _parse(values, column, source.table.decimal)
+    except AmbiguousError as error:
+        reject(source, text, text.str.strip() == error.value, str(error))
+        raise InputError(f"{source.name}: {text.name} '{error.value}' {error}.") from error
+    except ValueError as error:
+        raise InputError(f"{source.name}: the format of {text.name} is not valid: {error}") from error
+    unreadable = (parsed.isna() & ~gaps).to_numpy()
     if unreadable.any():
-        cure = "set 'format'" if column.type == "date" else "set 'decimal'"
-        complaint = f"is not a {column.type}; correct it, list it under 'missing' or {cure}"
-        reject(path, text, pd.Series(unreadable[codes], text.index), complaint)
+        cure = "correct it, or list it under 'missing'" + (", or set 'format'" if column.type == "date" else "")
+        reject(source, text, pd.Series(unreadable[codes], text.index), f"is not a {column.type}; {cure}")
+    if column.range:
+        parsed = parsed.where(parsed.between(*column.range))
     return pd.Series(parsed.to_numpy()[codes], text.index)
 
 
-def _numbers(values: pd.Series, table: Table, _column: Column) -> pd.Series:
-    if table.decimal == ",":
-        values = values.str.translate(str.maketrans(",.", ".,"))
-    numbers = pd.to_numeric(values, errors="coerce").astype(float)
-    return numbers.where(np.isfinite(numbers))
+def _parse(values: pd.Series, column: Column, decimal: str | None) -> pd.Series:
+    if column.type == "number":
+        return parse_numbers(values, decimal)
+    if column.type == "date":
+        return parse_dates(values, column.format, column.day_first)
+    if column.type == "labels":
+        return values.map(lambda value: label_set(value.split(column.separator)), na_action="ignore")
+    return values
 
 
-def _unix_seconds(values: pd.Series, _table: Table, column: Column) -> pd.Series:
-    try:
-        dates = pd.to_datetime(values, format=column.format, errors="coerce", utc=True)
-    except ValueError as error:
-        raise InputError(f"the date format '{column.format}' is not valid: {error}") from error
-    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+def label_set(labels: list[str]) -> tuple[str, ...]:
+    return tuple(sorted({label.strip() for label in labels} - {""}))
 
 
-def _labels(values: pd.Series, _table: Table, column: Column) -> pd.Series:
-    def split(value: str) -> tuple[str, ...]:
-        return tuple(sorted({label.strip() for label in value.split(column.separator)} - {""}))
-
-    return values.map(split, na_action="ignore")
-
-
-def _labels_from_flags(path: Path, table: Table, text: pd.DataFrame) -> pd.Series:
-    flags = pd.DataFrame({name: _convert(path, table, text[name], Column(type="number")) for name in text})
+def _from_flags(source: Source, text: pd.DataFrame) -> pd.Series:
+    flags = pd.DataFrame({name: convert(source, text[name], Column(type="number")) for name in text})
     for name in text:
-        reject(path, text[name], ~flags[name].isin([0, 1]), "is neither 0 nor 1")
+        reject(source, text[name], ~flags[name].isin([0, 1]), "is neither 0 nor 1")
     names = np.array(text.columns)
-    return pd.Series([tuple(sorted(names[row])) for row in flags.to_numpy(bool)], text.index)
-
-
-_PARSERS: dict[str, Callable[[pd.Series, Table, Column], pd.Series]] = {
-    "text": lambda values, _table, _column: values,
-    "number": _numbers,
-    "date": _unix_seconds,
-    "labels": _labels,
-}
+    return pd.Series([label_set(list(names[row])) for row in flags.to_numpy(bool)], text.index)

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from featquant.config import catalogue
-from featquant.config.dataset import Column, DataSpec, Lookup, SideTable, Table
-from featquant.data.columns import read_table, reject
+from featquant.config.dataset import OWNERS, Column, DataSpec, Lookup, RatingTable, Table
+from featquant.data.columns import convert, read_columns, reject, type_columns
+from featquant.data.joins import join
+from featquant.data.reading import Source
 from featquant.data.sources import obtain_file
 from featquant.data.synthetic import write_synthetic
 from featquant.errors import InputError, UnavailableError
@@ -19,9 +21,9 @@ from featquant.errors import InputError, UnavailableError
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Dataset:
-    """A row's id is its position in the ratings file. Users and items are positions in their tables."""
+    """A row's id is its position in the ratings. Users and items are positions in their tables."""
 
     spec: DataSpec
     users: np.ndarray
@@ -29,21 +31,30 @@ class Dataset:
     ratings: np.ndarray
     # Typed columns by owner: "user", "item" or "rating". The first two are indexed by the ids as typed.
     tables: dict[str, pd.DataFrame]
+    # Rows from this one on come from the test file.
+    first_test_row: int
+    # How many rows were dropped as `unrated`.
+    unrated: int
+    checksums: dict[str, str] = field(default_factory=dict)
     # Why a declared column is absent.
-    unavailable: dict[str, str]
-    checksums: dict[str, str]
+    unavailable: dict[str, str] = field(default_factory=dict)
+    # For each join: its table, what it is joined on, and the share of ratings it has a row for.
+    coverage: list[tuple[str, str, float]] = field(default_factory=list)
 
     def column(self, name: str) -> np.ndarray:
         """The column's value for every rating."""
-        codes = {"user": self.users, "item": self.items}
-        if name in codes:
-            return codes[name]
+        if name in OWNERS:
+            return self.lines(name)
         owner = owner_of(self.tables, name)
-        return self.tables[owner][name].to_numpy()[codes.get(owner, slice(None))]
+        return self.tables[owner][name].to_numpy()[self.lines(owner)]
+
+    def lines(self, owner: str) -> np.ndarray:
+        """Each rating's line in the owner's table."""
+        return np.arange(len(self.ratings)) if owner == "rating" else self.users if owner == "user" else self.items
 
 
 def owner_of(tables: dict[str, pd.DataFrame], column: str) -> str:
-    return next(owner for owner, table in tables.items() if column in table)
+    return column if column in OWNERS else next(owner for owner, table in tables.items() if column in table)
 
 
 def load_dataset(spec: DataSpec, study_folder: Path) -> Dataset:
@@ -55,7 +66,8 @@ def load_dataset(spec: DataSpec, study_folder: Path) -> Dataset:
     missing: dict[str, str] = {}
     for table in spec.tables():
         try:
-            files[table.path] = obtain_file(table, study_folder)
+            if table.frame is None:
+                files[table.path] = obtain_file(table, study_folder)
         except UnavailableError as error:
             if isinstance(table, Lookup):
                 missing[table.path] = str(error)
@@ -69,38 +81,53 @@ def load_dataset(spec: DataSpec, study_folder: Path) -> Dataset:
 
 
 def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str]) -> Dataset:
-    source = spec.ratings
-    required = {
-        "user": _column("text", source.user),
-        "item": _column("text", source.item),
-        "rating": _column("number", source.rating),
-    }
-    rows = read_table(files[source.path], source, required)
-    low, high = source.scale
-    reject(files[source.path], rows.rating, ~rows.rating.between(low, high), f"is outside the scale {low:g}-{high:g}")
+    def source(table: Table) -> Source:
+        return Source(table, files.get(table.path))
 
-    tables = {"rating": rows[list(source.columns)].reset_index(drop=True)}
-    codes = {}
-    for owner, side in (("user", spec.users), ("item", spec.items)):
-        codes[owner], ids = _number_ids(rows[owner])
-        tables[owner] = _join(files[side.path], side, ids) if side else pd.DataFrame(index=ids)
+    parts, unrated = zip(*(_read_ratings(source(table), table) for table in spec.rating_tables()), strict=True)
+    rows = pd.concat(parts, ignore_index=True)
+    (users, user_ids), (items, item_ids) = (_number_ids(rows[owner]) for owner in OWNERS)
+    tables = {"user": pd.DataFrame(index=user_ids), "item": pd.DataFrame(index=item_ids)}
+    tables["rating"] = rows[list(spec.ratings.columns)].copy()
+    dataset = Dataset(spec, users, items, rows.rating.to_numpy(), tables, len(parts[0]), sum(unrated))
+    dataset.checksums = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
-    unavailable: dict[str, str] = {}
-    for lookup in spec.lookups:
-        if reason := missing.get(lookup.path) or unavailable.get(lookup.join_on):
-            unavailable |= dict.fromkeys(lookup.columns, reason)
+    for join_on, side in spec.joins():
+        if reason := missing.get(side.path) or dataset.unavailable.get(join_on):
+            dataset.unavailable |= dict.fromkeys(side.columns, reason)
             continue
-        table = tables[owner_of(tables, lookup.join_on)]
-        joined = _join(files[lookup.path], lookup, _keys(table[lookup.join_on], lookup))
+        owner = owner_of(tables, join_on)
+        joined, matched = join(source(side), side, tables[owner].index if join_on == owner else tables[owner][join_on])
         for name in joined:
-            table[name] = joined[name].to_numpy()
+            tables[owner][name] = joined[name].to_numpy()
+        share = float(matched.to_numpy()[dataset.lines(owner)].mean())
+        dataset.coverage.append((side.path, join_on, share))
+        if share < 1 and not isinstance(side, Lookup):
+            example = tables[owner].index[matched.idxmin()]
+            log.warning("%s has no row for %d %ss, such as '%s'.", side.path, (~matched).sum(), owner, example)
+    return dataset
 
-    checksums = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
-    return Dataset(spec, codes["user"], codes["item"], rows.rating.to_numpy(), tables, unavailable, checksums)
 
-
-def _column(kind: str, source: str) -> Column:
-    return Column.model_validate({"type": kind, "from": source})
+def _read_ratings(source: Source, table: RatingTable) -> tuple[pd.DataFrame, int]:
+    """The typed rows, and how many were dropped as unrated."""
+    text = read_columns(source, [table.user, table.item, table.rating], table.columns)
+    n_lines = len(text)
+    if table.unrated:
+        text = text[~text[table.rating].str.strip().isin(table.unrated)]
+    rows = type_columns(source, text, table.columns)
+    for owner, name in zip(OWNERS, (table.user, table.item), strict=True):
+        rows[owner] = convert(source, text[name], Column(type="text"))
+        reject(source, text[name], rows[owner].isna(), "is missing, but every rating needs one")
+    rows["rating"] = convert(source, text[table.rating], Column(type="number"))
+    low, high = table.scale
+    cure = "correct it, or list it under 'unrated' to drop such rows"
+    reject(source, text[table.rating], rows.rating.isna(), f"is not a rating; {cure}")
+    reject(
+        source, text[table.rating], ~rows.rating.between(low, high), f"is outside the scale {low:g}-{high:g}; {cure}"
+    )
+    if rows.empty:
+        raise InputError(f"{source.name}: every row is unrated.")
+    return rows, n_lines - len(rows)
 
 
 def _number_ids(ids: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -110,27 +137,3 @@ def _number_ids(ids: pd.Series) -> tuple[np.ndarray, pd.Index]:
         distinct.sort(key=int)
     index = pd.Index(distinct, dtype=object)
     return index.get_indexer(ids).astype(np.int32), index
-
-
-def _keys(values: pd.Series, table: Table) -> pd.Index:
-    texts = [None if pd.isna(v) else v if isinstance(v, str) else str(v).removesuffix(".0") for v in values]
-    if isinstance(table, Lookup) and table.key_type == "integer":
-        texts = [str(int(text)) if text and text.isdecimal() else None for text in texts]
-    return pd.Index(texts, dtype=object)
-
-
-def _join(path: Path, side: SideTable, wanted: pd.Index) -> pd.DataFrame:
-    """One row for each wanted key, so that a join can neither multiply nor drop ratings."""
-    table = read_table(path, side, {"": _column("text", side.key)}).drop_duplicates()
-    typed_keys = table.pop("").rename(side.key)
-    keys = _keys(typed_keys, side)
-    reject(path, typed_keys, pd.Series(keys.isna(), table.index), "is not a whole number")
-    reject(path, typed_keys, pd.Series(keys.duplicated(), table.index), "has an earlier row with other values")
-    matched = wanted.isin(keys)
-    if not matched.any():
-        raise InputError(f"{path}: no {side.key} matches. It has '{keys[0]}' where the ratings lead to '{wanted[0]}'.")
-    if not matched.all() and not isinstance(side, Lookup):
-        log.warning(
-            "%s has no row for %d of %d ids, such as '%s'.", path, sum(~matched), len(wanted), wanted[~matched][0]
-        )
-    return table.set_axis(keys).reindex(wanted)

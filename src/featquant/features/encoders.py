@@ -1,13 +1,16 @@
-"""Encode side columns as numbers. Fills and vocabularies come from the training rows alone."""
+"""Encode side columns as numbers. Fills, bins and vocabularies come from the training rows alone."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from featquant.config.feature import CategoryFeature, LabelsFeature, NumberFeature
-from featquant.errors import InputError
+from featquant.config.feature import CategoryFeature, DateFeature, LabelsFeature, NumberFeature, TextFeature
 
-MAX_LEVELS = 1000
-Encoded = tuple[list[str], np.ndarray]
+# A feature's kind, its columns, and their values for each line of the owner's table.
+Encoded = tuple[str, list[str], np.ndarray]
+MISSING, OTHER = "(missing)", "(other)"
 
 
 def encode_numbers(name: str, feature: NumberFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
@@ -15,47 +18,85 @@ def encode_numbers(name: str, feature: NumberFeature, table: pd.DataFrame, train
     for source in feature.column:
         label = name if len(feature.column) == 1 else f"{name}:{source}"
         values = table[source].to_numpy(float)
-        values = values.round() if feature.round else values
-        missing = np.isnan(values)
-        if feature.fill is not None:
-            columns[label] = np.where(missing, feature.fill, values)
-        elif missing.any():
-            known = values[training][~missing[training]]
-            columns[label] = np.where(missing, np.median(known) if len(known) else 0, values)
-            if len(known) < len(training):
-                columns[f"{label}:missing"] = missing
-        else:
-            columns[label] = values
-    return list(columns), np.column_stack(list(columns.values()))
+        values = np.sign(values) * np.log1p(np.abs(values)) if feature.log else values
+        columns |= _filled(label, values.round() if feature.round else values, training, feature.fill)
+    return "number", list(columns), np.column_stack(list(columns.values()))
+
+
+def _filled(label: str, values: np.ndarray, training: np.ndarray, fill: float | None) -> dict[str, np.ndarray]:
+    missing = np.isnan(values)
+    if fill is not None or not missing.any():
+        return {label: np.where(missing, fill or 0, values)}
+    known = values[training][~missing[training]]
+    filled = {label: np.where(missing, np.median(known) if len(known) else 0, values)}
+    return filled | ({f"{label}:missing": missing} if len(known) < len(training) else {})
+
+
+def encode_date(name: str, feature: DateFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
+    values = table[feature.column].to_numpy(float)
+    if feature.part != "time":
+        values = getattr(pd.to_datetime(values, unit="s", errors="coerce"), feature.part).to_numpy(float)
+    if feature.part in ("time", "year"):
+        columns = _filled(name, values, training, None)
+        return "number", list(columns), np.column_stack(list(columns.values()))
+    codes, distinct = pd.factorize(values)
+    return "category", *_flags(name, [(f"{value:02.0f}",) for value in distinct], codes, training, len(distinct) + 1)
 
 
 def encode_category(name: str, feature: CategoryFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
-    def level(value: str | float) -> str:
-        if not isinstance(value, str):
-            value = str(value // feature.bin_width if feature.bin_width else value).removesuffix(".0")
-        return value.zfill(feature.pad)[: feature.prefix]
+    values = table[feature.column]
+    if feature.bin_width:
+        values = values // feature.bin_width
+    elif feature.bins:
+        values = _binned(values, feature.bins, training)
+    codes, distinct = pd.factorize(values)
+    texts = (value if isinstance(value, str) else str(value).removesuffix(".0") for value in distinct)
+    levels = [(text.zfill(feature.pad)[: feature.prefix],) for text in texts]
+    return "category", *_flags(name, levels, codes, training, feature.max_levels)
 
-    codes, distinct = pd.factorize(table[feature.column])
-    return _flags(name, [(level(value),) for value in distinct], codes, training)
+
+def _binned(values: pd.Series, bins: int | list[float], training: np.ndarray) -> pd.Series:
+    if isinstance(bins, int):
+        bins = values.iloc[training].quantile(np.arange(1, bins) / bins).dropna().tolist()
+    return pd.cut(values, [-np.inf, *np.unique(bins), np.inf], right=False)
 
 
 def encode_labels(name: str, feature: LabelsFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
     codes, distinct = pd.factorize(table[feature.column])
-    return _flags(name, list(distinct), codes, training)
+    return "labels", *_flags(name, list(distinct), codes, training, feature.max_levels)
 
 
-def _flags(name: str, label_sets: list[tuple[str, ...]], codes: np.ndarray, training: np.ndarray) -> Encoded:
-    """One 0/1 column for each label seen in training."""
-    # pandas codes a missing value as -1, which picks the last set.
-    label_sets = [*label_sets, ("(missing)",)]
-    levels = sorted({label for code in pd.unique(codes[training]) for label in label_sets[code]})
-    if len(levels) > MAX_LEVELS:
-        raise InputError(
-            f"the feature '{name}' has {len(levels):,} values, and the limit is {MAX_LEVELS:,}. "
-            "Group them with 'prefix' or 'bin_width'."
-        )
+def _flags(
+    name: str, label_sets: Sequence[tuple[str, ...]], codes: np.ndarray, training: np.ndarray, limit: int
+) -> tuple[list[str], np.ndarray]:
+    """A 0/1 column for each label seen in training. Past the limit, the rarer ones share a column."""
+    label_sets, codes = [*label_sets, (MISSING,)], np.where(codes < 0, len(label_sets), codes)
+    counts: Counter[str] = Counter()
+    for labels, count in zip(label_sets, np.bincount(codes[training]), strict=False):
+        counts.update(dict.fromkeys(labels if count else (), count))
+    commonest = sorted(counts, key=lambda label: (label != MISSING, -counts[label], label))
+    levels = sorted(commonest[:limit]) + [OTHER] * (len(counts) > limit)
     position = {label: at for at, label in enumerate(levels)}
-    flags = np.zeros((len(label_sets), len(levels)), np.uint8)
+    # One column more than needed, which takes the labels that have none.
+    flags = np.zeros((len(label_sets), len(levels) + 1), np.uint8)
     for row, labels in enumerate(label_sets):
-        flags[row, [position[label] for label in labels if label in position]] = 1
-    return [f"{name}={label}" for label in levels], flags[codes]
+        flags[row, [position.get(label, position.get(OTHER, -1)) for label in labels]] = 1
+    levels = levels or [MISSING]
+    return [f"{name}={label}" for label in levels], flags[codes, : len(levels)]
+
+
+def encode_text(name: str, feature: TextFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
+    """TF-IDF of the commonest words. Each user's or item's text counts once, however many ratings it has."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts, seen = table[feature.column], np.unique(training)
+    columns, parts = [], []
+    vectoriser = TfidfVectorizer(max_features=feature.max_terms, stop_words=feature.stop_words, dtype=np.float32)
+    known, words = texts.iloc[seen].dropna(), vectoriser.build_analyzer()
+    if any(words(text) for text in known):
+        columns += [f"{name}={word}" for word in vectoriser.fit(known).get_feature_names_out()]
+        parts.append(vectoriser.transform([text if isinstance(text, str) else "" for text in texts]).toarray())
+    if len(known) < len(seen) or not parts:
+        columns.append(f"{name}={MISSING}")
+        parts.append(texts.isna().to_numpy(np.float32))
+    return "text", columns, np.column_stack(parts)

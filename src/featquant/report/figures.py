@@ -18,6 +18,7 @@ from featquant.files import replacing
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#777777")
 MARKERS = "os^Dv<>P"
 WIDTH = 7
+MAX_LABEL = 36
 STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -59,6 +60,10 @@ def draw_figures(folder: Path, summary: Summary, importance: pd.DataFrame, condi
     return drawn
 
 
+def _short(label: str) -> str:
+    return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
+
+
 def _canvas(height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     return figure, figure.subplots()
@@ -81,7 +86,7 @@ def _categories(summary: Summary) -> tuple[Figure, str] | None:
     axes.set_xticks(sorted(set(sizes)))
     axes.set(xlabel="Number of features", ylabel="Mean RMSE (lower is better)")
     axes.grid()
-    labels = [f"{name} ({len(members)})" for name, members in groups.items()]
+    labels = [f"{_short(name)} ({len(members)})" for name, members in groups.items()]
     figure.legend(lines, labels, loc="outside upper center", ncols=5, fontsize=8, columnspacing=1)
     caption = "Mean RMSE of each category (its number of algorithms in brackets) against the number of features."
     return figure, f"{caption} A dashed line marks algorithms that use no features."
@@ -100,7 +105,7 @@ def _importance(summary: Summary, importance: pd.DataFrame) -> tuple[Figure, str
     for at, bar in enumerate(importance.itertuples()):
         end = (bar.percent + bar.sd, at)
         axes.annotate(f"{bar.percent:.1f}", end, xytext=(3, 0), textcoords="offset points", va="center", fontsize=7)
-    axes.set_yticks(range(len(importance)), importance.feature, fontsize=8)
+    axes.set_yticks(range(len(importance)), importance.feature.map(_short), fontsize=8)
     axes.set(xlabel="Gini importance in percent (± standard deviation over trees)", ylim=(len(importance) - 0.4, -0.6))
     axes.margins(x=0.07)
     axes.set_xlim(left=0)
@@ -119,12 +124,12 @@ def _algorithms(summary: Summary) -> tuple[Figure, str] | None:
     ticks, place = {}, 0.0
     for algorithm, group in results.groupby("algorithm", sort=False):
         places |= {row: place + offset for offset, row in enumerate(group.index)}
-        ticks[f"{algorithm} ({summary.specs[algorithm].category})"] = place + (len(group) - 1) / 2
+        ticks[place + (len(group) - 1) / 2] = _short(f"{algorithm} ({summary.specs[algorithm].category})")
         place += len(group) + gap
     figure, axes = _canvas(min(1.5 + 0.095 * place, 100))
 
     blind = ~results.algorithm.map(lambda name: summary.specs[name].uses_features)
-    series = [(results[~blind & (results.feature_set == s)], f"{s} ({summary.sizes[s]})") for s in summary.sets]
+    series = [(results[~blind & (results.feature_set == s)], f"{_short(s)} ({summary.sizes[s]})") for s in summary.sets]
     colours = [*(COLOURS[at % 7] for at in range(len(series))), COLOURS[-1]]
     handles, labels = [], []
     for (bars, label), colour in zip([*series, (results[blind], "uses no features")], colours, strict=True):
@@ -139,7 +144,7 @@ def _algorithms(summary: Summary) -> tuple[Figure, str] | None:
     margin = max(0.12 * (high - low), 0.005)
     axes.set(xlim=(max(0, low - margin), high + margin), ylim=(place - gap, -1))
     axes.set_xlabel("RMSE (lower is better; the axis does not start at 0)")
-    axes.set_yticks(list(ticks.values()), list(ticks), fontsize=8)
+    axes.set_yticks(list(ticks), list(ticks.values()), fontsize=8)
     axes.grid(axis="x")
     figure.legend(handles, labels, loc="outside upper center", ncols=3, fontsize=8)
     return figure, "Every algorithm's mean RMSE on every feature set, best first. Brackets give the number of features."

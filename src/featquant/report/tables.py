@@ -12,7 +12,7 @@ from featquant.report.formats import Table
 
 
 def build_tables(run: StoredRun, summary: Summary) -> list[Table]:
-    tables = [_rmse(summary), _categories(summary), _importance(run), _settings(run)]
+    tables = [_rmse(summary), _categories(summary), _other_metrics(summary), _importance(run), _settings(run)]
     if published := run.study.published:
         tables = [_claims(summary, published), *tables[:2], _against_published(summary, published), *tables[2:]]
     return [table for table in tables if not table.data.empty]
@@ -29,6 +29,13 @@ def _rmse(summary: Summary) -> Table:
     rows = [[name, summary.specs[name].category, *(texts.get(s, "") for s in sets)] for name, texts in cells.items()]
     shown = pd.DataFrame(rows, columns=["algorithm", "category", *sets])
     return Table("rmse", "RMSE: mean ± standard deviation over folds.", data, shown)
+
+
+def _other_metrics(summary: Summary) -> Table:
+    names = ["mae", *summary.study.metrics]
+    data = summary.mean_of(names).reset_index()
+    shown = data.assign(**{name: data[name].map("{:.4f}".format) for name in names})
+    return Table("metrics", "Other metrics: mean over folds.", data, shown)
 
 
 def _categories(summary: Summary) -> Table:

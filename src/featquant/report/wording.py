@@ -10,8 +10,9 @@ from featquant.predictions import StoredRun
 def conditions(run: StoredRun, summary: Summary) -> str:
     """What every table and figure says of how it was made."""
     study, folds = run.study, ", ".join(map(str, summary.folds)) or "none"
-    scope = f"All {study.split.folds} folds" if len(summary.folds) == study.split.folds else f"Folds: {folds}"
-    words = f"Budget: {run.provenance['budget']}. Data: {study.data.name}. {scope}, split seed {study.split.seed}."
+    every = f"All {study.split.folds} folds" if study.split.folds > 1 else "One fold"
+    scope = every if len(summary.folds) == study.split.folds else f"Folds: {folds}"
+    words = f"Budget: {run.provenance['budget']}. Data: {study.data.name}. {scope}, {study.split}."
     return f"{words} {study.data.caveat}".strip()
 
 

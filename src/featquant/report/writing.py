@@ -37,7 +37,7 @@ _FIGURES_AND_TABLES = {
     *(f"figures/{name}.{suffix}" for name in ("categories", "importance", "algorithms") for suffix in ("png", "pdf")),
     *(
         f"tables/{name}.{suffix}"
-        for name in ("rmse", "categories", "published", "claims", "importance", "settings")
+        for name in ("rmse", "categories", "published", "claims", "metrics", "importance", "settings")
         for suffix in ("csv", "md", "tex")
     ),
 }
@@ -71,6 +71,9 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
         finished=(scores.status == "ok").sum(),
         findings=wording.findings(summary),
         problems=wording.problems(outcomes + ([("Gini importance", run.importance)] if run.importance else [])),
+        failed={
+            (c.algorithm, c.outcome.message): c for c in run.cells if c.outcome.status == "failed" and c.outcome.log
+        }.values(),
         tables=tables,
         figures=[(f.caption, b64encode((folder / "figures" / f"{f.name}.png").read_bytes()).decode()) for f in figures],
     )

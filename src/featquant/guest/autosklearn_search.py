@@ -40,7 +40,7 @@ class _StartingFrom:
         if unknown := {name for point in self.points for name in point} - set(defaults):
             raise ValueError(f"starting_points names settings outside the search space: {sorted(unknown)}")
         first = [deactivate_inactive_hyperparameters(defaults | point, space) for point in self.points]
-        smac = get_smac_object(**arguments | {"metalearning_configurations": first})
-        # Left alone, auto-sklearn would put its default pipeline before them.
+        # auto-sklearn puts its default pipeline before these; the first point then takes its place.
+        smac = get_smac_object(**arguments | {"metalearning_configurations": first[1:]})
         smac.solver.initial_design.configs = first
         return smac

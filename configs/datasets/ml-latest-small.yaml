@@ -1,0 +1,20 @@
+description: MovieLens latest-small (GroupLens), any edition, unpacked from ml-latest-small.zip
+ratings:
+  path: ml-latest-small/ratings.csv
+  user: userId
+  item: movieId
+  scale: [0.5, 5]
+  columns: {timestamp: date}
+items:
+  path: ml-latest-small/movies.csv
+  key: movieId
+  columns:
+    title: text
+    genres: {type: labels, missing: [(no genres listed)]}
+lookups:
+  # Users tag a film when they rate it, so tags can carry something of a test rating.
+  - path: ml-latest-small/tags.csv
+    key: movieId
+    join_on: item
+    columns:
+      tags: {type: text, from: tag, aggregate: list}

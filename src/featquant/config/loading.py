@@ -1,0 +1,155 @@
+"""Load a study: resolve its names against the catalogue, and check that its parts fit together."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from featquant.config import catalogue
+from featquant.config.algorithm import AlgorithmSpec, Budget
+from featquant.config.dataset import OWNERS
+from featquant.config.document import Document, Location
+from featquant.config.feature import CategoryFeature
+from featquant.config.plugins import with_sources
+from featquant.config.split import MAX_SEED
+from featquant.config.study import Published, Study
+from featquant.errors import InputError, unknown_name
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+MAX_CELLS = 100_000
+SCORE_COLUMNS = ("algorithm", "category", "feature_set", "fold", "status", "n_test", "seconds", "budget", "message")
+
+
+def find_study(config: Config) -> Path:
+    """A study given as a mapping counts as a file in the working directory."""
+    if isinstance(config, Mapping):
+        return Path("study.yaml")
+    if Path(config).is_file():
+        return Path(config)
+    if str(config) in catalogue.names("study"):
+        return catalogue.CONFIGS / f"{config}.yaml"
+    raise InputError(f"there is no file '{config}', and {unknown_name('study', str(config), catalogue.names('study'))}")
+
+
+def load_study(config: Config, budget: str = "standard", seed: int | None = None) -> Study:
+    path = find_study(config)
+    document = Document(path, None, dict(config)) if isinstance(config, Mapping) else Document.read(path)
+    study = document.parse(Study, _expand(document, catalogue.budget(budget)))
+    _check_features(document, study)
+    _check_split(document, study)
+    _check_names(document, study)
+    if seed is None:
+        return study
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"the seed must lie between 0 and {MAX_SEED}.")
+    return study.model_copy(update={"split": study.split.model_copy(update={"seed": seed})})
+
+
+def _expand(document: Document, budget: Budget) -> dict[str, Any]:
+    """Replace each shorthand by what it stands for. What is malformed is left for validation to name."""
+    content, folder = {"name": document.path.stem} | document.content, document.path.parent
+    if isinstance(content.get("data"), str):
+        _require(document, ["data"], "data set", [content["data"]], catalogue.names("data set"))
+        content["data"] = catalogue.dataset(content["data"])
+    elif isinstance(content.get("data"), dict):
+        content["data"] = {"name": content["name"]} | content["data"]
+        if content["data"].get("test") is not None and isinstance(split := content.get("split", {}), dict):
+            content["split"] = {"type": "given"} | split
+    if isinstance(content.get("published"), str):
+        name = content["published"]
+        published = Document.read(catalogue.CONFIGS / name if not (folder / name).exists() else folder / name)
+        content["published"] = published.parse(Published, published.content)
+    if isinstance(content.get("feature_sets"), dict):
+        content.setdefault("baseline_set", next(iter(content["feature_sets"]), ""))
+    if isinstance(content.get("metrics"), dict):
+        content["metrics"] = {n: {"class": m} if isinstance(m, str) else m for n, m in content["metrics"].items()}
+    for key in ("features", "metrics"):
+        if isinstance(content.get(key), dict):
+            content[key] = {name: with_sources(entry, folder) for name, entry in content[key].items()}
+    if isinstance(content.get("algorithms"), list):
+        entries = enumerate(content["algorithms"])
+        content["algorithms"] = [_algorithm(document, ["algorithms", at], entry, budget) for at, entry in entries]
+    return content
+
+
+def catalogue_algorithm(name: str, budget: str = "standard") -> AlgorithmSpec:
+    return _algorithm(catalogue.entry("algorithm", name), [], name, catalogue.budget(budget))
+
+
+def _algorithm(document: Document, at: Location, entry: Any, budget: Budget) -> AlgorithmSpec:
+    """Lay the study's entry over the budget's, and that over the catalogue's."""
+    folder = document.path.parent
+    own = dict(with_sources(entry, folder)) if isinstance(entry, dict) else {"name": entry}
+    if isinstance(own.get("steps"), dict):
+        own["steps"] = {name: with_sources(step, folder) for name, step in own["steps"].items()}
+    content = {"time_limit": budget.time_limit}
+    parent = own.pop("extends", None)
+    # With further keys, a name outside the catalogue more likely means a misspelt 'class'.
+    names_entry = set(own) == {"name"} or own.get("name") in catalogue.names("algorithm")
+    if parent is None and names_entry and not {"class", "adapter"} & set(own):
+        parent = own["name"]
+    if parent is not None:
+        parent = str(parent)
+        _require(document, at, "algorithm", [parent], catalogue.names("algorithm"))
+        content |= _merge(catalogue.entry("algorithm", parent).content, budget.algorithms.get(parent, {}))
+    return document.parse(AlgorithmSpec, _merge(content, own), at)
+
+
+def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for key, value in above.items():
+        # A search space is replaced whole: merged, it would search what the user left out.
+        nested = isinstance(value, dict) and isinstance(below.get(key), dict) and key != "space"
+        merged[key] = _merge(below[key], value) if nested else value
+    return merged
+
+
+def _require(document: Document, at: Location, kind: str, used: Iterable[str], valid: Iterable[str]) -> None:
+    known = set(valid)
+    for name in used:
+        if name not in known:
+            raise document.error(at, unknown_name(kind, name, known))
+
+
+def _check_features(document: Document, study: Study) -> None:
+    types = dict.fromkeys(OWNERS, "id") | study.data.column_types()
+    _require(document, ["rows"], "column", study.rows.columns(), types)
+    for name, feature in study.features.items():
+        _require(document, ["features", name], "column", feature.columns(), types)
+        binned = isinstance(feature, CategoryFeature) and (feature.bin_width or feature.bins)
+        accepted = ("number", "date") if binned else feature.accepts
+        for column in feature.columns():
+            if types[column] not in accepted:
+                message = f"'{name}' needs a {' or '.join(accepted)} column, but '{column}' holds {types[column]}."
+                raise document.error(["features", name], message)
+    for name, feature_set in study.feature_sets.items():
+        _require(document, ["feature_sets", name], "feature", feature_set.features, study.features)
+        _require(document, ["feature_sets", name, "rows"], "column", feature_set.rows.columns(), types)
+
+
+def _check_split(document: Document, study: Study) -> None:
+    if (study.split.type == "given") != (study.data.test is not None):
+        raise document.error(["split"], "a given split and a 'test' file under 'data' go together.")
+    if study.split.column:
+        times = [name for name, kind in study.data.column_types().items() if kind in ("date", "number")]
+        _require(document, ["split", "column"], "date or number column", [study.split.column], times)
+    cells = study.split.folds * sum(len(study.feature_sets) if spec.uses_features else 1 for spec in study.algorithms)
+    if cells > MAX_CELLS:
+        raise document.error(["algorithms"], f"the study has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
+
+
+def _check_names(document: Document, study: Study) -> None:
+    for name in study.metrics:
+        if name in (*SCORE_COLUMNS, "rmse", "mae", "caveat"):
+            raise document.error(["metrics", name], f"scores.csv already has a column '{name}'.")
+    _require(document, ["baseline_set"], "feature set", [study.baseline_set], study.feature_sets)
+    if study.importance:
+        _require(document, ["importance"], "feature set", [study.importance.feature_set], study.feature_sets)
+    if study.data.substitute:
+        _require(document, ["data", "substitute"], "data set", [study.data.substitute], catalogue.names("data set"))
+    names = [algorithm.name for algorithm in study.algorithms]
+    for position, name in enumerate(names):
+        if name in names[:position]:
+            raise document.error(["algorithms", position], f"the algorithm '{name}' is listed twice.")
+    if isinstance(study.clip, list):
+        _require(document, ["clip"], "algorithm", study.clip, [*names, *catalogue.names("algorithm")])

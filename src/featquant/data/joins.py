@@ -1,0 +1,74 @@
+"""Join a side table by key. Each wanted key gets one row, so a join can neither multiply nor drop ratings."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from featquant.config.dataset import Column, Match, SideTable
+from featquant.data.columns import label_set, read_columns, reject, type_columns
+from featquant.data.reading import Source, as_text
+from featquant.errors import InputError
+
+_LOOSE = {"integer": Match(integer=True), "ignore_case": Match(ignore_case=True)}
+
+
+def join(source: Source, side: SideTable, values: Iterable[object]) -> tuple[pd.DataFrame, pd.Series]:
+    """The table's columns for each of the values, and whether it has a row for each."""
+    text = read_columns(source, [side.key], side.columns)
+    match = side.match or Match()
+    typed_keys = text[side.key].str.strip()
+    keys = pd.Series(_normalise(typed_keys.mask(typed_keys.isin(side.missing), ""), match), text.index, object)
+    wanted = pd.Index(_normalise(map(as_text, values), match), dtype=object)
+    if side.match is None:
+        _reject_near_misses(source, keys, wanted)
+    matched = pd.Series(wanted.isin(keys.dropna()))
+    if not matched.any():
+        theirs, ours = (next((key for key in each if key), "") for each in (typed_keys, wanted))
+        cure = "Check 'key', or normalise both with 'match'."
+        raise InputError(f"{source.name}: no {side.key} matches. It has '{theirs}' where '{ours}' is sought. {cure}")
+
+    table = type_columns(source, text, side.columns)[keys.isin(wanted.dropna())]
+    keys = keys[table.index]
+    if keys.is_unique and not any(column.aggregate for column in side.columns.values()):
+        return table.set_axis(keys).reindex(wanted), matched
+    folded = {name: _fold(source, table[name], keys.rename(side.key), column) for name, column in side.columns.items()}
+    counts = {name: 0 for name, column in side.columns.items() if column.aggregate == "count"}
+    return pd.DataFrame(folded, index=keys.unique()).reindex(wanted).fillna(counts), matched
+
+
+def _normalise(keys: Iterable[str | None], match: Match) -> list[str | None]:
+    def normal(key: str) -> str:
+        if match.integer:
+            whole = re.fullmatch(r"0*(\d+)(\.0*)?", key)
+            key = whole[1] if whole else key
+        key = key.casefold() if match.ignore_case else key
+        return key.zfill(match.pad)[: match.prefix]
+
+    return [normal(key) if key else None for key in keys]
+
+
+def _reject_near_misses(source: Source, keys: pd.Series, wanted: pd.Index) -> None:
+    """Ids are opaque, but 007 in one file alone and 7 in the other alone were more likely mangled by a program."""
+    unmatched, unused = (sorted(set(a.dropna()) - set(b.dropna())) for a, b in ((wanted, keys), (keys, wanted)))
+    for option, match in _LOOSE.items() if unmatched and unused else ():
+        spelt = dict(zip(_normalise(unused, match), unused, strict=True))
+        for key, loose in zip(unmatched, _normalise(unmatched, match), strict=True):
+            if loose in spelt:
+                cure = f"If they are the same, set 'match: {{{option}: true}}'; if not, 'match: {{}}'"
+                reject(source, keys.rename("the key"), keys == spelt[loose], f"nearly matches '{key}'. {cure}")
+
+
+def _fold(source: Source, values: pd.Series, keys: pd.Series, column: Column) -> pd.Series:
+    """One value for each key."""
+    values = values.dropna()
+    groups = values.groupby(keys, sort=False)
+    if column.aggregate is None:
+        cure = f"has an earlier row with another {values.name}; give that column an 'aggregate', such as list or mean"
+        first = keys[values.index].map(groups.first())
+        reject(source, keys, pd.Series([a != b for a, b in zip(values, first, strict=True)], values.index, bool), cure)
+        return groups.first()
+    if column.aggregate == "list":
+        nested = column.type == "labels"
+        return groups.agg(lambda rows: label_set([label for row in rows for label in row] if nested else list(rows)))
+    return groups.agg(" ".join if column.aggregate == "join" else column.aggregate)
