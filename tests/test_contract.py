@@ -49,7 +49,7 @@ def task():
 
 def quick(name, params=None):
     need_algorithm(name)
-    spec = with_params(catalogue_algorithm(name), BY_COUNT.get(name, {}) if params is None else params)
+    spec = with_params(catalogue_algorithm(name).for_rows(80_000), BY_COUNT.get(name, {}) if params is None else params)
     changes = {"tune": spec.tune and spec.tune.model_copy(update={"trials": 2}), "seconds": spec.seconds and 200}
     return spec.model_copy(update=changes)
 

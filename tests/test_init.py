@@ -38,7 +38,8 @@ def awkward_tables():
         }
     )
     ratings["would_return"] = np.where(ratings.score, "yes", "no")
-    users = pd.DataFrame({"customer": ids, "age": np.where(np.arange(120) % 7, 20 + np.arange(120) % 2 * 30, "-")})
+    users = pd.DataFrame({"customer": ids, "age": np.where(np.arange(120) % 7, 20 + np.arange(120) % 4 * 10, "-")})
+    users["height"] = ["unknown", "1.6", "1.7", "1.8"] * 30
     items = pd.DataFrame(
         {"id": [f"P-{n}" for n in range(36)], "tags": ["a|b", "b", "c|a"] * 12, "avg_score": range(36)}
     )
@@ -54,6 +55,7 @@ def test_awkward_data_frames_give_a_result():
         "day": "date",
         "would_return": "category",
         "age": "number",
+        "height": "number",
         "tags": "labels",
         "avg_score": "number",
     }

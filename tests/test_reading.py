@@ -63,6 +63,11 @@ def test_ways_of_saving_text(variant):
     assert_clean("r.csv")
 
 
+def test_rare_characters_do_not_make_utf_8_look_like_another_encoding():
+    Path("r.csv").write_text("user,item,rating,x\n" + "1,1,1,40.5\n" * 30 + "1,1,1,\u221240.5\n", encoding="utf-8")
+    assert load({"columns": {"x": "number"}}).column("x")[-1] == -40.5
+
+
 def test_other_containers():
     Path("r.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     Path("r.csv.bz2").write_bytes(bz2.compress(CLEAN.encode()))
@@ -123,6 +128,7 @@ def test_numbers_come_back_exactly(numbers, mark):
         (["1.234,5", "2"], [1234.5, 2]),
         (["1,234", "0,5"], [1.234, 0.5]),
         (["1.234"], [1.234]),
+        (["$1,200.50", "(3)", "4-", "\u22125", "6 %"], [1200.5, -3, -4, -5, 6]),
     ],
 )
 def test_thousands_separators(texts, numbers):
@@ -135,6 +141,7 @@ def test_thousands_separators(texts, numbers):
         ["1706745600", "1707782400"],
         ["1706745600000", "1707782400000"],
         ["2024-02-01", "2024-02-13T01:00:00+01:00"],
+        ["45323", "45335"],
         ["20240201", "20240213"],
         ["2024/02/01", "2024/02/13"],
         ["01/02/2024", "13/02/2024"],

@@ -56,6 +56,18 @@ def test_the_paper_budget_is_table_1():
     assert catalogue_algorithm("h2o", "paper").params == {}
 
 
+def test_automl_presets_follow_the_size_of_the_data_unless_the_study_fixes_them(study):
+    own = {"name": "mine", "extends": "flaml", "seconds": 7, "params": {"estimator_list": ["rf"]}}
+    shipped, mine = load_study(study(algorithms=["flaml", own])).algorithms
+    sized = [shipped.for_rows(rows) for rows in (1000, 80_000, 800_000)]
+    assert [(spec.seconds, "starting_points" in spec.params) for spec in sized] == [
+        (15, False),
+        (15, True),
+        (120, True),
+    ]
+    assert (mine.for_rows(800_000).seconds, mine.for_rows(800_000).params["estimator_list"]) == (7, ["rf"])
+
+
 def test_other_libraries_classes_need_only_yaml(study):
     space = {"min_samples_leaf": {"int": [1, 50], "log": True}}
     algorithms = [

@@ -1,4 +1,6 @@
 source: Wegmeth (AICS 2024); five-fold means of the values in ISG-Siegen/recsys-feature-quantity (MIT)
+data: ml-100k
+statistics: in-sample
 split_seed: 7755720
 
 # A drop holds if ours is within one percentage point of the paper's rounded figure, and above zero.

@@ -151,6 +151,8 @@ class _Messages(logging.Handler):
 
 
 def main() -> None:
+    # A name that the terminal cannot show must not end the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("featquant")
     log.addHandler(_Messages())
     log.setLevel(logging.INFO)

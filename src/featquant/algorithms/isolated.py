@@ -51,7 +51,7 @@ class IsolatedRegressor:
     def _ask(self, request: Any) -> dict[str, Any]:
         print(json.dumps(request), file=self._child.stdin, flush=True)
         line = cast(IO[str], self._child.stdout).readline()
-        answer = json.loads(line) if line else {"failure": "its process died. It may have run out of memory."}
+        answer = json.loads(line or '{"failure": "its process died. It may have run out of memory."}')
         if answer.keys() & {"refusal", "failure"}:
             self.close()
             raise ConstructionError(**answer["refusal"]) if "refusal" in answer else CellError(answer["failure"])

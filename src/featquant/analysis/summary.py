@@ -53,9 +53,13 @@ class Summary:
     def why_not_comparable(self) -> str | None:
         """Why these results cannot be held against the published ones, if they cannot."""
         published, split = self.study.published, self.study.split
-        if self.study.data.caveat:
+        if published is None:
+            return "none are published"
+        if self.study.data.name != published.data:
             return "the data differs"
-        if published and (split.type, split.seed) != ("k-fold", published.split_seed):
+        if self.study.statistics != published.statistics:
+            return f"the statistics are {self.study.statistics}"
+        if (split.type, split.seed) != ("k-fold", published.split_seed):
             return "the split or its seed differs"
         if len(self.folds) < split.folds:
             return f"only {len(self.folds)} of {split.folds} folds were run"

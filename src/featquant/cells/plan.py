@@ -65,9 +65,8 @@ class Plan:
     def cells(self) -> list[Cell]:
         study = self.study
         return [
-            Cell(spec, feature_set, fold, digest(settings, self._inputs(feature_set, fold, spec.uses_features)))
+            self._cell(spec, feature_set, fold)
             for spec in study.algorithms
-            for settings in [digest(spec.settings(), self._software[spec.name])]
             for feature_set in (study.feature_sets if spec.uses_features else [study.baseline_set])
             for fold in self.folds
         ]
@@ -142,6 +141,12 @@ class Plan:
             return self.study.importance.trees * SECONDS_A_GINI_TREE * size
         one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
         return one_fit * (1 + (spec.tune.trials if spec.tune else 0))
+
+    def _cell(self, spec: AlgorithmSpec, feature_set: str, fold: int) -> Cell:
+        if not self.missing_data(feature_set, spec.uses_features):
+            spec = spec.for_rows(len(self.rows(feature_set, fold)[0]))
+        inputs = self._inputs(feature_set, fold, spec.uses_features)
+        return Cell(spec, feature_set, fold, digest(spec.settings(), self._software[spec.name], inputs))
 
     def _inputs(self, feature_set: str, fold: int, with_features: bool) -> list[Any]:
         if self.missing_data(feature_set, with_features):

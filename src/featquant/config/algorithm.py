@@ -47,6 +47,15 @@ class Environment(Strict):
     requirements: list[str]
 
 
+class LargeData(Strict):
+    """What changes from `from_rows` training rows on."""
+
+    from_rows: int = Field(ge=0)
+    params: dict[str, Any] = {}
+    # Beyond this many training rows, `seconds` grows in proportion.
+    seconds_for_rows: int | None = Field(None, gt=0)
+
+
 class AlgorithmSpec(Strict):
     name: str = Field(min_length=1)
     description: str = ""
@@ -64,6 +73,7 @@ class AlgorithmSpec(Strict):
     environment: Environment | None = None
     # An AutoML tool's search time.
     seconds: float | None = Field(None, gt=0)
+    large: LargeData | None = None
     # A cell is killed after this many seconds.
     time_limit: float = Field(3600, gt=0)
     # Seconds a cell takes on 80,000 training rows. It orders the cells and feeds the time left.
@@ -94,6 +104,16 @@ class AlgorithmSpec(Strict):
         if self.uses_features and self.adapter in ("surprise", "lenskit", "svdpp-adam"):
             raise ValueError(f"the {self.adapter} adapter cannot use features")
         return self
+
+    def for_rows(self, n_train: int) -> Self:
+        """The entry as it applies to this many training rows."""
+        changes: dict[str, Any] = {"large": None}
+        if self.large and n_train >= self.large.from_rows:
+            changes["params"] = self.params | self.large.params
+            if self.seconds and self.large.seconds_for_rows:
+                growth = max(1, n_train / self.large.seconds_for_rows)
+                changes |= {"seconds": self.seconds * growth, "time_limit": self.time_limit * growth}
+        return self.model_copy(update=changes)
 
     def all_sources(self) -> Sources:
         return self.sources | {name: text for step in self.steps.values() for name, text in step.sources.items()}

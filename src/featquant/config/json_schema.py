@@ -13,7 +13,7 @@ def study_schema() -> str:
     schema["required"] = [key for key in schema["required"] if key not in ("name", "baseline_set")]
     # An entry may give only the keys in which it differs from the catalogue's.
     definitions["AlgorithmSpec"]["properties"]["extends"] = {"enum": catalogue.names("algorithm")}
-    for partial in ("Tuning", "Environment", "Plugin"):
+    for partial in ("Tuning", "Environment", "LargeData", "Plugin"):
         del definitions[partial]["required"]
     shorthands = {
         "AlgorithmSpec": {"enum": catalogue.names("algorithm")},

@@ -82,7 +82,7 @@ def _algorithm(document: Document, at: Location, entry: Any, budget: Budget) -> 
     own = dict(with_sources(entry, folder)) if isinstance(entry, dict) else {"name": entry}
     if isinstance(own.get("steps"), dict):
         own["steps"] = {name: with_sources(step, folder) for name, step in own["steps"].items()}
-    content = {"time_limit": budget.time_limit}
+    content: dict[str, Any] = {"time_limit": budget.time_limit}
     parent = own.pop("extends", None)
     # With further keys, a name outside the catalogue more likely means a misspelt 'class'.
     names_entry = set(own) == {"name"} or own.get("name") in catalogue.names("algorithm")
@@ -92,6 +92,11 @@ def _algorithm(document: Document, at: Location, entry: Any, budget: Budget) -> 
         parent = str(parent)
         _require(document, at, "algorithm", [parent], catalogue.names("algorithm"))
         content |= _merge(catalogue.entry("algorithm", parent).content, budget.algorithms.get(parent, {}))
+    if large := content.get("large"):
+        # What the study says holds at every size.
+        fixed = own["params"] if isinstance(own.get("params"), dict) else {}
+        params = _merge(large["params"], {name: value for name, value in fixed.items() if name in large["params"]})
+        content["large"] = large | {"params": params} | ({"seconds_for_rows": None} if "seconds" in own else {})
     return document.parse(AlgorithmSpec, _merge(content, own), at)
 
 

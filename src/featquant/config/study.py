@@ -42,6 +42,8 @@ class Claim(Strict):
 
 class Published(Strict):
     source: str
+    data: str
+    statistics: str
     split_seed: int
     claims: list[Claim] = []
     rmse: dict[str, dict[str, float]] = {}

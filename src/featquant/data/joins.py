@@ -28,7 +28,7 @@ def join(source: Source, side: SideTable, values: Iterable[object]) -> tuple[pd.
         cure = "Check 'key', or normalise both with 'match'."
         raise InputError(f"{source.name}: no {side.key} matches. It has '{theirs}' where '{ours}' is sought. {cure}")
 
-    table = type_columns(source, text, side.columns)[keys.isin(wanted.dropna())]
+    table = type_columns(source, text[keys.isin(wanted.dropna())], side.columns)
     keys = keys[table.index]
     if keys.is_unique and not any(column.aggregate for column in side.columns.values()):
         return table.set_axis(keys).reindex(wanted), matched

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 from xopen import xopen
 
@@ -72,20 +72,17 @@ class Source:
         if suffix in (".parquet", ".pq"):
             self._frame = pd.read_parquet(path)
         elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-            book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+            book = CalamineWorkbook.from_path(path)
             name = self.table.sheet or book.sheet_names[0]
             if name not in book.sheet_names:
                 raise InputError(f"{path}: {unknown_name('sheet', name, book.sheet_names)}")
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             self._sheet = [[str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row] for row in rows]
         else:
             self._text = self._decode(_unpacked(path)).removeprefix("\ufeff")
 
     def _decode(self, content: bytes) -> str:
-        if self.table.encoding:
-            return content.decode(self.table.encoding)
-        decoded = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"]).best()
-        return str(decoded or "")
+        return content.decode(self.table.encoding) if self.table.encoding else guess_bytes(content)[0]
 
     def read(self, wanted: list[str]) -> pd.DataFrame:
         if self._frame is not None:

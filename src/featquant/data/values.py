@@ -1,18 +1,22 @@
 """Parse numbers and dates as people write them. Each parser gives NaN for a value it cannot read."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 # No number or date is spelt like this, so in such a column they can only mean a gap.
 GAPS = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "?", ".", "-", "--", "\u2013", "\u2014")
-_NUMBER = r"[+-]?(?=\D?\d)([1-9]\d{{0,2}}([{group} '\u00a0\u202f]\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d+)?"
+_NUMBER = r"[+-]?(?=\D?\d)([1-9]\d{{0,2}}([{group} ']\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d+)?"
 _NUMBERS = {".": _NUMBER.format(mark=".", group=","), ",": _NUMBER.format(mark=",", group=".")}
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
 _HAS_YEAR = r"\d{4}|\d{1,2}[./ -]\w{1,9}[./ -]\d{2}"
 # As Unix seconds this is the year 5138, so larger numbers are milliseconds or finer.
 _MAX_SECONDS = 1e11
+# 1 January 1970, as spreadsheets count days.
+_SPREADSHEET_EPOCH = 25_569
 
 
 class AmbiguousError(Exception):
@@ -24,7 +28,13 @@ class AmbiguousError(Exception):
 
 
 def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
-    values = values.str.replace("\u2212", "-")
+    if decimal != ",":
+        # Nearly always the numbers are plain, and Arrow reads those many times faster.
+        with suppress(pa.ArrowInvalid):
+            plain = pa.array(values, pa.string(), from_pandas=True).cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return pd.Series(np.where(np.isfinite(plain), plain, np.nan), values.index)
+    dressed = ~values.str.fullmatch(r"-?[0-9.,]*").ne(False)
+    values = values.mask(dressed, _undressed(values[dressed]))
     fits = {mark: values.str.fullmatch(pattern).eq(True) for mark, pattern in _NUMBERS.items()}
     if decimal is None:
         commas = values[values.str.contains(",", regex=False).eq(True)]
@@ -39,6 +49,12 @@ def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
     return numbers.where(np.isfinite(numbers))
 
 
+def _undressed(values: pd.Series) -> pd.Series:
+    """Without currency and percent signs, and with a negative number's sign plainly in front."""
+    values = values.str.normalize("NFKC").str.replace(r"[$€£¥%]", "", regex=True).str.strip()
+    return values.str.replace(r"^\((.+)\)$|^(.+)-$|^[\u2212\u2013](.+)", r"-\1\2\3", regex=True)
+
+
 def parse_dates(values: pd.Series, pattern: str | None, day_first: bool | None) -> pd.Series:
     """Unix seconds. A date without a zone is read as UTC."""
     if pattern not in (None, "unix"):
@@ -50,14 +66,19 @@ def parse_dates(values: pd.Series, pattern: str | None, day_first: bool | None) 
                 return _seconds(values, format=layout)
     numbers = parse_numbers(values, ".")
     if pattern == "unix" or 2 * numbers.count() > len(known):
+        if pattern is None and are_spreadsheet_days(numbers):
+            return ((numbers - _SPREADSHEET_EPOCH) * 86_400).round()
         while numbers.abs().median() > _MAX_SECONDS:
             numbers /= 1000
         return numbers
     seconds = _seconds(known, format="ISO8601")
     rest = known[seconds.isna() & known.str.contains(_HAS_YEAR)]
-    if len(rest):
-        seconds[rest.index] = _spelt_dates(rest, day_first)
-    return seconds.reindex(values.index)
+    return (seconds.fillna(_spelt_dates(rest, day_first)) if len(rest) else seconds).reindex(values.index)
+
+
+def are_spreadsheet_days(numbers: pd.Series) -> bool:
+    """From 1927 to 2091. As Unix seconds, all would lie within one day of 1970."""
+    return bool(numbers.dropna().between(10_000, 70_000).all())
 
 
 def _spelt_dates(values: pd.Series, day_first: bool | None) -> pd.Series:

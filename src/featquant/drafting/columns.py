@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featquant.data.values import AmbiguousError, parse_dates
+from featquant.data.values import GAPS, AmbiguousError, are_spreadsheet_days, parse_dates, parse_numbers
 from featquant.drafting.layout import numbers_of, words
 from featquant.errors import InputError
 
@@ -21,6 +21,7 @@ OUTCOME_WORDS = SCORE_WORDS | {
 # Context seldom explains this much of the ratings' variance unless it is another form of the rating.
 OUTCOME_SHARE = 0.25
 SAMPLE = 2000
+MAX_STRAYS = 5
 
 
 @dataclass
@@ -43,21 +44,35 @@ def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -
     numbers = numbers_of(known, decimal)
     is_code = name & CODE_WORDS or distinct.str.fullmatch(r"0\d+").any()
     if numbers is not None and not is_code:
-        return _typed("date" if _is_unix_time(numbers, name) else "number")
+        return _typed("date" if _is_time(numbers, name) else "number")
     if numbers is None and not name & CODE_WORDS and _holds_dates(distinct, str(text.name), day_first):
         return _typed("date", {} if day_first is None else {"day_first": day_first})
+    if not is_code and (strays := _strays(known, distinct)):
+        return _typed("number", {"missing": strays})
     guess = _guess_text(known, distinct.head(SAMPLE))
     if gaps and not guess.ignored:
         guess.column["missing"] = gaps
     return guess
 
 
+def _strays(known: pd.Series, distinct: pd.Series) -> list[str]:
+    """The few values, such as 'unknown', that keep a column of numbers from being read as such."""
+    fits = parse_numbers(distinct, ".").notna() | parse_numbers(distinct, ",").notna()
+    strays = distinct[~fits & ~distinct.str.lower().isin(GAPS)]
+    # Beside few numbers, a value like '4+' is one more category.
+    is_level = strays.str.contains(r"\d").any() and fits.sum() <= 20
+    mostly_numbers = fits.sum() > max(len(strays), 2) and known.isin(strays).mean() < 0.5
+    return sorted(strays) if len(strays) <= MAX_STRAYS and mostly_numbers and not is_level else []
+
+
 def _typed(kind: str, options: dict[str, Any] | None = None) -> Guess:
     return Guess({"type": "text" if kind == "category" else kind} | (options or {}), {"type": kind})
 
 
-def _is_unix_time(numbers: pd.Series, name: set[str]) -> bool:
+def _is_time(numbers: pd.Series, name: set[str]) -> bool:
     """Large numbers with a time's name, or with no name at all."""
+    if "date" in name and are_spreadsheet_days(numbers):
+        return True
     return numbers.median() > (1e7 if name & TIME_WORDS else 6e8 if name == {"column"} else np.inf)
 
 

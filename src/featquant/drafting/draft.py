@@ -200,6 +200,7 @@ def _account(parts: list[_Part]) -> list[str]:
         width = max(map(len, [*part.guesses, *part.names.values()]), default=0)
         for source, guess in part.guesses.items():
             text = f"not read: {guess.ignored}" if guess.ignored else guess.feature["type"]
+            text += f"; missing: {', '.join(guess.column['missing'])}" if "missing" in guess.column else ""
             text += f"; left out of 'all': {guess.left_out}" if guess.left_out else ""
             lines.append(f"  {part.names.get(source, source):{width}}  {text}")
     return [*lines, "If the user, item or rating column is wrong, name it with --user, --item or --rating."]

@@ -18,7 +18,11 @@ class Search(AutoSklearnRegressor):
         super().__init__(metric=root_mean_squared_error, get_smac_object_callback=callback, **options)
 
     def fit(self, matrix: np.ndarray, ratings: np.ndarray) -> Search:
-        super().fit(matrix, ratings)
+        self.details: dict[str, Any] = {"ensemble": []}
+        try:
+            super().fit(matrix, ratings)
+        except UnboundLocalError:  # its way of saying that time ran out before the first model
+            return self
         runs = [run for run in self.automl_.runhistory_.data.values() if run.time]
         for run in runs:
             print(run.status.name, run.cost, f"{run.time:.1f} s", (run.additional_info or {}).get("error", ""))
