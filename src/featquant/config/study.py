@@ -21,7 +21,8 @@ class Slurm(Strict):
     jobs: int = Field(ge=1)
     cores: int = Field(ge=1)
     memory: str
-    walltime: str
+    # YAML reads an unquoted 24:00:00 as 86400, which SLURM would take for minutes.
+    walltime: str = Field(pattern=r"^(\d+-)?\d+:\d\d(:\d\d)?$")
     # Further arguments of dask_jobqueue.SLURMCluster.
     options: dict[str, Any] = {}
 
