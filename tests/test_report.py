@@ -31,7 +31,7 @@ def test_a_run_writes_every_output_and_report_rebuilds_it_without_the_data(study
     assert manifest["libraries"]["numpy"] == np.__version__ and len(manifest["data_sha256"]) == 4
 
     written = {path: path.read_bytes() for path in [*Path("out").glob("*.*"), *Path("out").glob("[ft]*/*")]}
-    assert len(written) == 3 + 3 * 2 + 4 * 3
+    assert len(written) == 3 + 3 * 2 + 5 * 3
     assert all(b"Budget: standard" in content for path, content in written.items() if path.parent.name == "tables")
     for path in [*written, *Path().glob("*.csv")]:
         path.unlink()

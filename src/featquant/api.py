@@ -2,69 +2,27 @@
 
 import logging
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
-from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Literal, TypedDict, Unpack, cast, overload
 
 import pandas as pd
 
-from featquant.analysis.scores import METRICS, prediction_table, score_table, store_custom_metrics
-from featquant.analysis.summary import Summary
+from featquant.analysis.scores import store_custom_metrics
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
 from featquant.checking import check_study, try_metrics
+from featquant.config.ablation import ablation_study
 from featquant.config.loading import Config, find_study, load_study
+from featquant.config.study import Study
 from featquant.data.dataset import load_dataset
 from featquant.errors import InputError, unknown_name
 from featquant.execution import Execution
 from featquant.files import replacing
 from featquant.predictions import StoredRun
-from featquant.report import wording
 from featquant.report.writing import write_report
+from featquant.results import Results
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
-
-
-class Results:
-    """A results folder. `scores` has one row a cell."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._run = StoredRun(folder)
-        self.scores: pd.DataFrame = score_table(self._run)
-        # False if the run that returned these results had a failed cell, or a skipped one with `require_all`.
-        self.ok = True
-
-    def predictions(self, algorithm: str, feature_set: str) -> pd.DataFrame:
-        """Columns user, item, fold, rating and prediction; clipped if the study clips."""
-        return prediction_table(self._run, algorithm, feature_set)
-
-    def details(self, algorithm: str, feature_set: str, fold: int) -> dict[str, Any]:
-        """A cell's chosen settings, its trials and its log."""
-        for cell in self._run.cells:
-            if (cell.algorithm, cell.feature_set, cell.fold) == (algorithm, feature_set, fold):
-                return cell.outcome.details | {"log": cell.outcome.log}
-        raise InputError(f"there is no cell for {algorithm} on {feature_set}, fold {fold}.")
-
-    def findings(self) -> list[str]:
-        """The main results in sentences, after the conditions they hold under."""
-        summary = Summary(self._run.study, self.scores)
-        return [wording.conditions(self._run, summary), *wording.findings(summary)]
-
-    def table(self, metric: str = "rmse") -> pd.DataFrame:
-        """The metric's mean by algorithm and feature set, for the results that have every fold."""
-        summary = Summary(self._run.study, self.scores)
-        if metric not in (valid := [*METRICS, *summary.study.metrics]):
-            raise InputError(unknown_name("metric", metric, valid))
-        means = summary.mean_of([metric])[metric]
-        return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
-
-    def _repr_html_(self) -> str:
-        return "".join(f"<p>{escape(line)}</p>" for line in self.findings()) + self.table().round(4).to_html(na_rep="")
-
-    def __repr__(self) -> str:
-        return f"<Results in {self.folder}: {self.scores.status.value_counts().to_dict()}>"
 
 
 def load_results(folder: str | Path) -> Results:
@@ -87,27 +45,65 @@ class RunOptions(TypedDict, total=False):
 def run(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[RunOptions]) -> Results: ...
 @overload
 def run(config: Config, *, dry_run: bool, **options: Unpack[RunOptions]) -> Results | None: ...
-def run(
-    config: Config,
+def run(config: Config, *, dry_run: bool = False, **options: Unpack[RunOptions]) -> Results | None:
+    """Compute the study's missing cells and write its report. A dry run prints the plan and returns None."""
+    study = _load(config, options)
+    return _run(study, find_study(config), dry_run=dry_run, **cast(Any, options))
+
+
+@overload
+def ablate(
+    config: Config, *, placebo: bool = False, dry_run: Literal[False] = False, **options: Unpack[RunOptions]
+) -> Results: ...
+@overload
+def ablate(
+    config: Config, *, placebo: bool = False, dry_run: bool, **options: Unpack[RunOptions]
+) -> Results | None: ...
+def ablate(
+    config: Config, *, placebo: bool = False, dry_run: bool = False, **options: Unpack[RunOptions]
+) -> Results | None:
+    """Add each feature to the ids and drop each from the whole; the verdicts are in the results' `effects`.
+
+    `feature_sets` names the whole, by default the largest set. With `placebo`, a feature is
+    compared with a shuffled copy of itself rather than with its absence.
+    """
+    whole = _listed(options.pop("feature_sets", None))
+    if whole is not None and len(whole) != 1:
+        raise InputError("ablate takes one feature set.")
+    study = _load(config, options)
+    folds, chosen = _listed(options.get("folds")), _listed(options.get("algorithms"))
+    derived = ablation_study(
+        study, whole[0] if whole else None, len(set(folds)) if folds else study.split.folds, placebo
+    )
+    assert derived.ablation
+    if chosen:
+        for name in set(chosen) - set(derived.ablation.repeats):
+            raise InputError(unknown_name("algorithm that uses features", name, derived.ablation.repeats))
+        options["algorithms"] = [each for name in chosen for each in derived.ablation.repeats[name]]
+    options["out"] = options.get("out") or Path("results", f"{find_study(config).stem}-ablation")
+    return _run(derived, find_study(config), dry_run=dry_run, **cast(Any, options))
+
+
+def _run(
+    study: Study,
+    path: Path,
     *,
     algorithms: str | Sequence[str] | None = None,
     feature_sets: str | Sequence[str] | None = None,
     folds: int | Sequence[int] | None = None,
     budget: str = "standard",
-    seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
     dry_run: bool = False,
     require_all: bool = False,
 ) -> Results | None:
-    """Compute the study's missing cells and write its report. A dry run prints the plan and returns None."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be 1 or more.")
-    plan = plan_study(config, budget, seed)
+    plan = Plan(study, load_dataset(study.data, path.parent))
     cells = plan.select(_listed(algorithms), _listed(feature_sets), _listed(folds))
     try_metrics(plan)
-    store = Store(Path(out) if out else Path("results", find_study(config).stem))
+    store = Store(Path(out) if out else Path("results", path.stem))
     if dry_run:
         execution = Execution(plan, cells, store, jobs, scheduler)
         print(f"{plan.study.name} at the {budget} budget", *execution.problems(), *execution.describe(), sep="\n")
@@ -118,12 +114,19 @@ def run(
         if plan.study.metrics:
             store_custom_metrics(StoredRun(store.folder))
         results = Results(store.folder)
-        write_report(results._run, results.scores)
+        write_report(results.stored, results.scores)
     for problem in execution.problems():
         log.warning("%s", problem)
     allowed = {"ok"} if require_all else {"ok", "skipped"}
     results.ok = all(outcome.status in allowed for outcome in execution.outcomes.values())
     return results
+
+
+def _load(config: Config, options: RunOptions) -> Study:
+    """Takes the seed out of the options, since the study then holds it."""
+    if unknown := set(options) - set(RunOptions.__annotations__):
+        raise InputError(unknown_name("option", min(unknown), RunOptions.__annotations__))
+    return load_study(config, options.get("budget", "standard"), options.pop("seed", None))
 
 
 def check(config: Config) -> None:
@@ -135,8 +138,8 @@ def check(config: Config) -> None:
 def report(folder: str | Path) -> Results:
     """Write the tables, figures and page again from stored predictions."""
     results = load_results(folder)
-    with results._run.store.writing():
-        write_report(results._run, results.scores, force=True)
+    with results.stored.store.writing():
+        write_report(results.stored, results.scores, force=True)
     return results
 
 
@@ -158,7 +161,7 @@ def plan_study(config: Config, budget: str = "standard", seed: int | None = None
     return Plan(study, load_dataset(study.data, find_study(config).parent))
 
 
-def _listed(choice: T | Sequence[T] | None) -> list[T] | None:
+def _listed(choice: Any) -> list[Any] | None:
     if choice is None:
         return None
-    return [choice] if isinstance(choice, str | int) else list(choice)  # type: ignore[arg-type]
+    return [choice] if isinstance(choice, str | int) else list(choice)

@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -56,11 +57,15 @@ def init(
     print(f"Wrote {out}. Next: `featquant check {out}`, then `featquant run {out}`.")
 
 
-@app.command()
+@app.command(help="Run the cells of a study that are missing or changed, and write its report.")
+@app.command("ablate", help="Add each feature to the ids and drop each from the whole, and give a verdict on each.")
 def run(
+    context: typer.Context,
     config: Config,
     algorithms: Annotated[str | None, typer.Option(metavar="A,B", help="Run only these algorithms.")] = None,
-    feature_sets: Annotated[str | None, typer.Option(metavar="X,Y", help="Run only these feature sets.")] = None,
+    feature_sets: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="Run only these sets; for ablate, the whole.")
+    ] = None,
     folds: Annotated[str | None, typer.Option(metavar="1,2", help="Run only these folds.")] = None,
     budget: Annotated[str, typer.Option(help="standard, or paper for Table 1's trials and hours.")] = "standard",
     seed: Annotated[int | None, typer.Option(help="Replace the split's seed.")] = None,
@@ -68,15 +73,18 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(help="The results folder. By default, results/STUDY.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its estimated time.")] = False,
+    placebo: Annotated[bool, typer.Option("--placebo", help="ablate: compare with a shuffled copy.")] = False,
     require_all: Annotated[bool, typer.Option("--require-all", help="Treat a skipped cell as failed.")] = False,
 ) -> None:
-    """Run the cells of a study that are missing or changed, and write its report."""
     from featquant import api
 
     numbers = _split(folds)
     if numbers and not all(number.isdecimal() for number in numbers):
         raise InputError(f"--folds takes numbers such as 1,2, not '{folds}'.")
-    results = api.run(
+    ablating = context.info_name == "ablate"
+    if placebo and not ablating:
+        raise InputError("--placebo goes with ablate.")
+    results = (partial(api.ablate, placebo=placebo) if ablating else api.run)(
         config,
         algorithms=_split(algorithms),
         feature_sets=_split(feature_sets),

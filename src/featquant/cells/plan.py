@@ -122,7 +122,8 @@ class Plan:
 
     def call(self, cell: Cell) -> tuple[Task, tuple[Any, ...], float]:
         """The task that computes the cell, its arguments and its time limit."""
-        spec, seed = cell.algorithm, self.study.model_seed + cell.fold
+        spec = cell.algorithm
+        seed = self.study.model_seed + cell.fold + (spec.seed_offset if spec else 0)
         problem = self.problem(cell.feature_set, cell.fold, cell.uses_features)
         if spec is None:
             assert self.study.importance

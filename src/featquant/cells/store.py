@@ -16,7 +16,7 @@ from featquant.errors import InputError
 from featquant.files import replacing, write_text
 
 FORMAT = 1
-OUTPUTS = ("scores.csv", "manifest.json", "report.html", "figures", "tables", "store")
+OUTPUTS = ("scores.csv", "effects.csv", "manifest.json", "report.html", "figures", "tables", "store")
 
 
 class Store:

@@ -73,6 +73,8 @@ class AlgorithmSpec(Strict):
     environment: Environment | None = None
     # An AutoML tool's search time.
     seconds: float | None = Field(None, gt=0)
+    # Added to the seed, to run one algorithm under several.
+    seed_offset: int = Field(0, ge=0, le=10**6)
     large: LargeData | None = None
     # A cell is killed after this many seconds.
     time_limit: float = Field(3600, gt=0)

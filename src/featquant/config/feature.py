@@ -21,6 +21,8 @@ MaxLevels = Annotated[int, Field(ge=1, le=1000)]
 class FeatureBase(Strict):
     # The column types this kind of feature can be made from.
     accepts: ClassVar[tuple[str, ...]] = ()
+    # A seed. The feature's values are dealt out at random among its owners, which makes it a placebo.
+    shuffle: int | None = Field(None, ge=0)
 
     def columns(self) -> list[str]:
         column = getattr(self, "column", [])

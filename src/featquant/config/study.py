@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.config.dataset import DataSpec
@@ -50,6 +51,23 @@ class Published(Strict):
     rmse: dict[str, dict[str, float]] = {}
 
 
+class Contrast(Strict):
+    feature: str
+    comparison: Literal["add", "drop"]
+    with_set: str
+    without_set: str
+
+
+class Ablation(Strict):
+    """What `ablate` records in the study that it derives."""
+
+    whole_set: str
+    placebo: bool
+    contrasts: list[Contrast]
+    # Each algorithm's entries, one for each seed.
+    repeats: dict[str, list[str]]
+
+
 class Study(Strict):
     name: str
     description: str = ""
@@ -69,6 +87,15 @@ class Study(Strict):
     importance: Importance | None = None
     published: Published | None = None
     slurm: Slurm | None = None
+    # A change in RMSE below this is negligible.
+    smallest_effect: float | None = Field(None, gt=0)
+    ablation: SkipJsonSchema[Ablation | None] = None
+
+    @property
+    def smallest_effect_size(self) -> float:
+        """By default 0.002 on a scale of 1 to 5, and in proportion on others."""
+        low, high = self.data.ratings.scale
+        return self.smallest_effect or (high - low) / 2000
 
     def clips(self, algorithm: str) -> bool:
         return self.clip if isinstance(self.clip, bool) else algorithm in self.clip

@@ -12,7 +12,8 @@ from featquant.errors import InputError
 
 TEXT_GAPS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "\\N", "-", "(no genres listed)")
 TIME_WORDS = {"timestamp", "time", "date", "datetime", "ts", "created", "at", "unix", "epoch"}
-CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "code", "id", "isbn", "phone", "fax"}
+POSTAL_WORDS = {"zip", "zipcode", "postcode", "postal"}
+CODE_WORDS = POSTAL_WORDS | {"code", "id", "isbn", "phone", "fax"}
 SCORE_WORDS = {"rating", "ratings", "score", "scores", "stars", "grade"}
 OUTCOME_WORDS = SCORE_WORDS | {
     *("review", "comment", "summary", "sentiment", "like", "liked", "helpful", "votes", "recommend", "recommended"),
@@ -49,6 +50,8 @@ def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -
         return _typed("date", {} if day_first is None else {"day_first": day_first})
     if not is_code and (strays := _strays(known, distinct)):
         return _typed("number", {"missing": strays})
+    if len(distinct) > 50 and (name & POSTAL_WORDS or distinct.str.fullmatch(r"\d{5}(-\d{4})?").mean() > 0.9):
+        return Guess({"type": "text", "missing": gaps} if gaps else {"type": "text"}, {"type": "category", "prefix": 1})
     guess = _guess_text(known, distinct.head(SAMPLE))
     if gaps and not guess.ignored:
         guess.column["missing"] = gaps

@@ -82,7 +82,10 @@ def init(
     parts = [_ratings_part(raw, roles, rows[roles["rating"]].str.strip(), day_first)]
     for owner, given in zip(OWNERS, (users, items), strict=True):
         tables = [] if given is None else given if isinstance(given, list | tuple) else [given]
-        parts += [_side_part(read_raw(each, decimal), owner, rows[roles[owner]], day_first) for each in tables]
+        parts += [
+            _side_part(read_raw(each, decimal, is_side_table=True), owner, rows[roles[owner]], day_first)
+            for each in tables
+        ]
     _name_columns(parts)
 
     study, comments = _study(parts, test, large=len(rows) > LARGE)
@@ -145,7 +148,9 @@ def _name_columns(parts: list[_Part]) -> None:
     taken = {*OWNERS, "rating", *IDS, *STATISTICS}
     counts = Counter(source for _, source in read)
     for part, source in read:
-        name = f"{part.owner}_{source}" if counts[source] > 1 or source in taken else source
+        name = (
+            f"{part.owner}_{source}" if counts[source] > 1 or source in taken or "header" in part.raw.layout else source
+        )
         while name in taken:
             name += "_"
         taken.add(name)

@@ -1,5 +1,6 @@
 """Guess a table's header, and which columns hold the user, the item and the rating."""
 
+import logging
 import os
 import re
 from collections import Counter
@@ -14,6 +15,7 @@ from featquant.data.reading import Source, plain_name
 from featquant.data.values import GAPS, AmbiguousError, parse_numbers
 from featquant.errors import InputError, unknown_name
 
+log = logging.getLogger(__name__)
 FileOrFrame: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 NAMES = {
     "user": "user customer reviewer member client person reader listener student participant visitor viewer account u",
@@ -33,7 +35,9 @@ class RawTable:
     layout: dict[str, Any]
 
 
-def read_raw(given: FileOrFrame, decimal: str | None, header: list[str] | None = None) -> RawTable:
+def read_raw(
+    given: FileOrFrame, decimal: str | None, header: list[str] | None = None, is_side_table: bool = False
+) -> RawTable:
     path = None if isinstance(given, pd.DataFrame) else Path(given)
     layout: dict[str, Any] = {"path": given if path is None else path} | ({"decimal": decimal} if decimal else {})
     source = Source(Table.model_validate(layout), path)
@@ -52,9 +56,12 @@ def read_raw(given: FileOrFrame, decimal: str | None, header: list[str] | None =
     try:
         text = source.read(names)
     except InputError as error:
-        if "trust_first" not in str(error):
+        if not (is_side_table and "trust_first" in str(error)):
             raise
-        raise InputError(f"{error} That key goes in a study; draft one without this file and add it there.") from None
+        log.warning("%s The draft keeps only the first field of such rows.", error)
+        layout["trust_first"] = 1
+        source.table = Table.model_validate(layout)
+        text = source.read(names)
     return RawTable(source, text.apply(lambda column: column.str.strip()), layout)
 
 

@@ -74,6 +74,17 @@ class _Encoding:
         self._statistics: dict[str, tuple[str, dict[str, np.ndarray]]] = {}
 
     def block(self, name: str, feature: Feature) -> Block:
+        block = self._encode(name, feature)
+        if feature.shuffle is None:
+            return block
+        # Owners without rows here stay out of the draw, so that the placebo has the feature's distribution.
+        owner = block.lookup.split()[0]
+        order, present = np.arange(len(self.problem.tables[owner])), np.unique(self.lookups[owner])
+        order[present] = np.random.default_rng(feature.shuffle).permutation(present)
+        layers = block.values.reshape(-1, len(order), len(block.columns))
+        return replace(block, values=layers[:, order].reshape(block.values.shape))
+
+    def _encode(self, name: str, feature: Feature) -> Block:
         tables = self.problem.tables
         if isinstance(feature, IdFeature):
             return Block(name, "id", feature.of, [name], np.arange(1.0, len(tables[feature.of]) + 1)[:, None])

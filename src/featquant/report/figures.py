@@ -38,14 +38,19 @@ class Drawn:
     caption: str
 
 
-def draw_figures(folder: Path, summary: Summary, importance: pd.DataFrame, conditions: str) -> list[Drawn]:
+def draw_figures(
+    folder: Path, summary: Summary, importance: pd.DataFrame, effects: pd.DataFrame, conditions: str
+) -> list[Drawn]:
     drawn = []
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        figures = {
-            "categories": _categories(summary),
-            "importance": _importance(summary, importance),
-            "algorithms": _algorithms(summary),
-        }
+        if summary.study.ablation:
+            figures = {"effects": _effects(effects)}
+        else:
+            figures = {
+                "categories": _categories(summary),
+                "importance": _importance(summary, importance),
+                "algorithms": _algorithms(summary),
+            }
         for name, result in figures.items():
             if result is None:
                 continue
@@ -90,6 +95,34 @@ def _categories(summary: Summary) -> tuple[Figure, str] | None:
     figure.legend(lines, labels, loc="outside upper center", ncols=5, fontsize=8, columnspacing=1)
     caption = "Mean RMSE of each category (its number of algorithms in brackets) against the number of features."
     return figure, f"{caption} A dashed line marks algorithms that use no features."
+
+
+def _effects(effects: pd.DataFrame) -> tuple[Figure, str] | None:
+    if effects.empty:
+        return None
+    features = list(effects.groupby("feature", sort=False).delta_rmse.min().sort_values(kind="stable").index)
+    algorithms = list(effects.algorithm.unique())
+    figure = Figure(
+        figsize=(WIDTH, min(1.6 + len(features) * (0.1 + 0.08 * len(algorithms)), 100)), layout="constrained"
+    )
+    panels = figure.subplots(1, 2, sharey=True)
+    handles = {}
+    for axes, (comparison, title) in zip(
+        panels, {"add": "Added to the ids", "drop": "Beside all others"}.items(), strict=True
+    ):
+        for at, (algorithm, colour, marker) in enumerate(zip(algorithms, cycle(COLOURS), cycle(MARKERS))):
+            rows = effects[(effects.algorithm == algorithm) & (effects.comparison == comparison)]
+            places = rows.feature.map(features.index) + 0.8 * ((at + 0.5) / len(algorithms) - 0.5)
+            axes.hlines(places, rows.ci_low, rows.ci_high, color=colour, linewidth=1)
+            handles[_short(algorithm)] = axes.scatter(rows.delta_rmse, places, s=12, color=colour, marker=marker)
+        smallest = effects.smallest_effect.iloc[0]
+        axes.axvspan(-smallest, smallest, color="#e4e4e4", zorder=0)
+        axes.axvline(0, color="black", linewidth=0.6)
+        axes.set(title=title, xlabel="Change in RMSE (left is better)", ylim=(len(features) - 0.4, -0.6))
+        axes.locator_params(axis="x", nbins=5)
+    panels[0].set_yticks(range(len(features)), map(_short, features), fontsize=8)
+    figure.legend(handles.values(), handles, loc="outside upper center", ncols=4, fontsize=8)
+    return figure, "The change in RMSE that each feature brings, with its interval. The grey band is negligible."
 
 
 def _importance(summary: Summary, importance: pd.DataFrame) -> tuple[Figure, str] | None:

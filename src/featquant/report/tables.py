@@ -5,14 +5,28 @@ import json
 import pandas as pd
 
 from featquant.analysis.claims import judge_claims
+from featquant.analysis.effects import LEVEL
 from featquant.analysis.summary import Summary
 from featquant.config.study import Published
 from featquant.predictions import StoredRun
 from featquant.report.formats import Table
 
+MAX_SET_COLUMNS = 8
 
-def build_tables(run: StoredRun, summary: Summary) -> list[Table]:
-    tables = [_rmse(summary), _categories(summary), _other_metrics(summary), _importance(run), _settings(run)]
+
+def build_tables(run: StoredRun, summary: Summary, effects: pd.DataFrame) -> list[Table]:
+    if run.study.ablation:
+        tables = [_effects("effects", "the feature minus without it", run, effects), _rmse(summary), _settings(run)]
+        return [table for table in tables if not table.data.empty]
+    comparisons = _effects("comparisons", "a set minus with a smaller one, on the same test rows", run, effects)
+    tables = [
+        _rmse(summary),
+        _categories(summary),
+        comparisons,
+        _other_metrics(summary),
+        _importance(run),
+        _settings(run),
+    ]
     if published := run.study.published:
         tables = [_claims(summary, published), *tables[:2], _against_published(summary, published), *tables[2:]]
     return [table for table in tables if not table.data.empty]
@@ -28,7 +42,22 @@ def _rmse(summary: Summary) -> Table:
     sets = sorted(dict.fromkeys(data.feature_set), key=summary.sizes.__getitem__)
     rows = [[name, summary.specs[name].category, *(texts.get(s, "") for s in sets)] for name, texts in cells.items()]
     shown = pd.DataFrame(rows, columns=["algorithm", "category", *sets])
+    if len(sets) > MAX_SET_COLUMNS:
+        shown = pd.DataFrame(cells).reindex(sets).fillna("").reset_index(names="feature set", allow_duplicates=True)
     return Table("rmse", "RMSE: mean ± standard deviation over folds.", data, shown)
+
+
+def _effects(name: str, what: str, run: StoredRun, effects: pd.DataFrame) -> Table:
+    shown = effects.iloc[:, :3].assign(
+        change=effects.delta_rmse.map("{:+z.4f}".format),
+        interval=[f"{row.ci_low:+z.4f} to {row.ci_high:+z.4f}" for row in effects.itertuples()],
+        verdict=effects.verdict,
+    )
+    title = (
+        f"RMSE with {what}. The intervals hold together at {LEVEL:.0%}; "
+        f"a change below {run.study.smallest_effect_size:g} is negligible."
+    )
+    return Table(name, title, effects, shown)
 
 
 def _other_metrics(summary: Summary) -> Table:

@@ -1,6 +1,8 @@
 """Sentences computed from a run, for the page and the terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+import pandas as pd
 
 from featquant.analysis.summary import Summary
 from featquant.cells.outcome import Outcome
@@ -16,7 +18,9 @@ def conditions(run: StoredRun, summary: Summary) -> str:
     return f"{words} {study.data.caveat}".strip()
 
 
-def findings(summary: Summary) -> list[str]:
+def findings(summary: Summary, effects: Callable[[], pd.DataFrame]) -> list[str]:
+    if summary.study.ablation:
+        return _verdicts(effects(), summary.study.ablation.placebo)
     if not summary.means:
         return []
     (algorithm, feature_set), rmse = min(summary.means.items(), key=lambda result: result[1])
@@ -31,6 +35,21 @@ def findings(summary: Summary) -> list[str]:
     sets = summary.study.feature_sets
     if other_rows := [name for name in summary.sets if sets[name].rows != sets[fewest].rows]:
         sentences.append(f"Scored on other rows than {fewest}: {', '.join(other_rows)}.")
+    return sentences
+
+
+def _verdicts(effects: pd.DataFrame, placebo: bool) -> list[str]:
+    sentences = []
+    for (algorithm, comparison), rows in effects.groupby(["algorithm", "comparison"], sort=False):
+        ordered, parts = rows.sort_values("delta_rmse"), []
+        for kind in ("helps", "hurts"):
+            if named := [f"{r.feature} ({r.delta_rmse:+.4f})" for r in ordered[ordered.verdict == kind].itertuples()]:
+                parts.append(f"{kind}: {', '.join(named)}")
+        parts += [
+            f"{(rows.verdict == kind).sum()} {kind}" for kind in ("negligible", "unclear") if kind in set(rows.verdict)
+        ]
+        setting = "added to the ids" if comparison == "add" else "beside all other features"
+        sentences.append(f"{algorithm}, each feature {setting}{' against its placebo' * placebo} - {'; '.join(parts)}.")
     return sentences
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from featquant.analysis.effects import effect_table
 from featquant.analysis.summary import Summary
 from featquant.files import write_text
 from featquant.hashing import digest
@@ -28,16 +29,31 @@ def write_report(run: StoredRun, scores: pd.DataFrame, force: bool = False) -> N
         return
     files = _write_files(run, scores)
     # A figure of an earlier run must not pass for one of this run.
-    for stale in _FIGURES_AND_TABLES - set(files):
+    for stale in _OPTIONAL_FILES - set(files):
         (folder / stale).unlink(missing_ok=True)
     write_text(record, json.dumps({"sources": sources, "files": _sizes(folder, files)}))
 
 
-_FIGURES_AND_TABLES = {
-    *(f"figures/{name}.{suffix}" for name in ("categories", "importance", "algorithms") for suffix in ("png", "pdf")),
+_OPTIONAL_FILES = {
+    "effects.csv",
+    *(
+        f"figures/{name}.{suffix}"
+        for name in ("categories", "importance", "algorithms", "effects")
+        for suffix in ("png", "pdf")
+    ),
     *(
         f"tables/{name}.{suffix}"
-        for name in ("rmse", "categories", "published", "claims", "metrics", "importance", "settings")
+        for name in (
+            "rmse",
+            "categories",
+            "published",
+            "claims",
+            "effects",
+            "comparisons",
+            "metrics",
+            "importance",
+            "settings",
+        )
         for suffix in ("csv", "md", "tex")
     ),
 }
@@ -57,10 +73,13 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
     conditions = wording.conditions(run, summary)
     write_text(folder / "scores.csv", to_csv(scores))
     write_text(folder / "manifest.json", json.dumps(manifest(run), indent=1) + "\n")
-    tables = build_tables(run, summary)
+    effects = effect_table(run)
+    if run.study.ablation:
+        write_text(folder / "effects.csv", to_csv(effects))
+    tables = build_tables(run, summary, effects)
     for table in tables:
         write_table(folder / "tables", table, conditions)
-    figures = draw_figures(folder / "figures", summary, importance_frame(run), conditions)
+    figures = draw_figures(folder / "figures", summary, importance_frame(run), effects, conditions)
 
     outcomes = [(cell.algorithm, cell.outcome) for cell in run.cells]
     page = Template(TEMPLATE.read_text(encoding="utf-8"), autoescape=True).render(
@@ -69,7 +88,7 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
         conditions=conditions,
         planned=len(run.index["cells"]),
         finished=(scores.status == "ok").sum(),
-        findings=wording.findings(summary),
+        findings=wording.findings(summary, lambda: effects),
         problems=wording.problems(outcomes + ([("Gini importance", run.importance)] if run.importance else [])),
         failed={
             (c.algorithm, c.outcome.message): c for c in run.cells if c.outcome.status == "failed" and c.outcome.log
@@ -79,4 +98,5 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
     )
     write_text(folder / "report.html", page)
     names = {f"tables/{table.name}" for table in tables} | {f"figures/{figure.name}" for figure in figures}
-    return ["scores.csv", "manifest.json", "report.html", *(f for f in _FIGURES_AND_TABLES if f.split(".")[0] in names)]
+    names |= {"effects"} if run.study.ablation else set()
+    return ["scores.csv", "manifest.json", "report.html", *(f for f in _OPTIONAL_FILES if f.split(".")[0] in names)]

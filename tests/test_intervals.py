@@ -1,0 +1,73 @@
+"""Seeded simulations with planted effects."""
+
+import numpy as np
+import pytest
+
+from featquant.analysis.intervals import paired_difference, verdict
+
+RUNS, USERS, ITEMS, ROWS, FOLDS = 600, 150, 80, 4000, 5
+
+
+def simulate(random, effect, seed_noise, seeds):
+    """The model with the feature knows a part of each user's and item's bias. Activity is uneven, as in real data.
+
+    Each fit is off by an amount of its own. Returns the estimate and the true difference in RMSE.
+    """
+    users, items = (random.choice(n, ROWS, p=random.dirichlet(np.ones(n))) for n in (USERS, ITEMS))
+    folds = random.integers(FOLDS if seeds == 1 else 1, size=ROWS)
+
+    def bias(spread):
+        return random.normal(0, spread, USERS)[users] + random.normal(0, spread, ITEMS)[items]
+
+    shared = bias(0.3) + random.normal(0, 0.8, ROWS)
+    sides = [
+        shared + bias(spread) + random.normal(0, seed_noise, (seeds, FOLDS))[:, folds]
+        for spread in (0.1, np.hypot(0.1, effect))
+    ]
+    base = 2 * 0.3**2 + 0.8**2 + 2 * 0.1**2 + seed_noise**2
+    return paired_difference(*sides, users, items, folds), np.sqrt(base) - np.sqrt(base + 2 * effect**2)
+
+
+def share(condition, effect, seed_noise, seeds):
+    random = np.random.default_rng(0)
+    return np.mean([condition(*simulate(random, effect, seed_noise, seeds)) for _ in range(RUNS)])
+
+
+def helps(difference, _truth):
+    return verdict(difference.delta, *difference.interval(0.95), smallest_effect=0.002) == "helps"
+
+
+@pytest.mark.parametrize(("seed_noise", "seeds"), [(0, 1), (0.15, 1), (0.15, 3)])
+@pytest.mark.parametrize("effect", [0, 0.2])
+def test_intervals_cover_the_truth_at_about_their_rate(effect, seed_noise, seeds):
+    def covers(difference, truth):
+        low, high = difference.interval(0.95)
+        return low <= truth <= high
+
+    assert 0.93 <= share(covers, effect, seed_noise, seeds) <= 0.99
+
+
+@pytest.mark.parametrize(("seed_noise", "seeds"), [(0, 1), (0.15, 1), (0.15, 3)])
+def test_noise_seldom_helps_and_a_strong_feature_nearly_always(seed_noise, seeds):
+    assert share(helps, 0, seed_noise, seeds) <= 0.05
+    assert share(helps, 0.5, seed_noise, seeds) >= 0.95
+
+
+def test_identical_predictions_differ_by_nothing():
+    errors, codes = np.ones((1, 10)), np.arange(10) % 2
+    assert paired_difference(errors, errors, codes, codes, codes).interval(0.95) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (-5, -1, "helps"),
+        (1, 5, "hurts"),
+        (-1, 1, "negligible"),
+        (-1.5, -0.5, "negligible"),
+        (-5, 1, "unclear"),
+        (-2.5, -0.1, "unclear"),
+    ],
+)
+def test_verdicts(low, high, expected):
+    assert verdict((low + high) / 2, low, high, smallest_effect=2) == expected
