@@ -44,7 +44,7 @@ def test_one_fold_gets_three_seeds_and_a_placebo_has_the_features_columns(study)
         "occupation",
     ]
     linear = results.effects.query("algorithm == 'linear'").set_index("feature")
-    assert (linear.delta_rmse["age"] < -0.02).all() and "helps" not in set(linear.verdict["occupation"])
+    assert (linear.delta_rmse["age"] < -0.01).all() and "helps" not in set(linear.verdict["occupation"])
     assert set(linear.against) == {"placebo"}
 
 

@@ -39,6 +39,13 @@ def test_a_run_writes_every_output_and_report_rebuilds_it_without_the_data(study
     assert {path: path.read_bytes() for path in written} == written
 
 
+def test_a_figure_of_an_earlier_run_is_removed_and_a_users_own_is_kept(study):
+    featquant.run(study(importance={"feature_set": "ids", "trees": 2}), out="out", folds=1, feature_sets="ids")
+    Path("out/figures/mine.png").touch()
+    featquant.run(study(), out="out", folds=1, feature_sets="ids")
+    assert {path.stem for path in Path("out/figures").iterdir()} == {"algorithms", "categories", "mine"}
+
+
 @pytest.mark.parametrize(("clip", "highest"), [(True, 5), (False, 100), (["high"], 5), (["svd"], 100)])
 def test_clipping_follows_the_study(study, monkeypatch, clip, highest):
     monkeypatch.syspath_prepend(TESTS)

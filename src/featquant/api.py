@@ -76,10 +76,10 @@ def ablate(
         study, whole[0] if whole else None, len(set(folds)) if folds else study.split.folds, placebo
     )
     assert derived.ablation
-    if chosen:
-        for name in set(chosen) - set(derived.ablation.repeats):
-            raise InputError(unknown_name("algorithm that uses features", name, derived.ablation.repeats))
-        options["algorithms"] = [each for name in chosen for each in derived.ablation.repeats[name]]
+    repeats = derived.ablation.repeats
+    if unknown := set(chosen or ()) - set(repeats):
+        raise InputError(unknown_name("algorithm that uses features", min(unknown), repeats))
+    options["algorithms"] = chosen and [each for name in chosen for each in repeats[name]]
     options["out"] = options.get("out") or Path("results", f"{find_study(config).stem}-ablation")
     return _run(derived, find_study(config), dry_run=dry_run, **cast(Any, options))
 

@@ -54,6 +54,8 @@ class Plan:
         self.study = study
         self.dataset = dataset
         self.folds = range(1, study.split.folds + 1)
+        # In a notebook, a library may have changed since the last plan.
+        version.cache_clear()
         self._software = {spec.name: tasks.software_digest(spec) for spec in study.algorithms}
         # Cached for each plan, not for the class, so that a notebook does not keep every plan's rows.
         self._split = cache(self._split_rows)

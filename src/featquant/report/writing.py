@@ -1,7 +1,9 @@
 """Write a results folder's scores, tables, figures, page and manifest from its store."""
 
 import json
+import re
 from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,48 +20,33 @@ from featquant.report.manifest import manifest
 from featquant.report.tables import build_tables, importance_frame
 
 TEMPLATE = Path(__file__).with_name("page.html.j2")
+# A manifest may come from elsewhere, so only names like these are ever deleted on its word.
+REMOVABLE = re.compile(r"effects\.csv|(figures|tables)/\w+\.\w+")
 
 
 def write_report(run: StoredRun, scores: pd.DataFrame, force: bool = False) -> None:
     """Does nothing if the files on disk were made from these very results."""
-    folder, record = run.store.folder, run.store.root / "report.json"
+    folder = run.store.folder
     sources = digest(run.index, to_csv(scores), vars(run.importance) if run.importance else None, run.store.load_runs())
-    previous = json.loads(record.read_bytes()) if record.exists() else {"sources": None, "files": {}}
-    if not force and previous["sources"] == sources and previous["files"] == _sizes(folder, previous["files"]):
+    previous = _previous_report(folder)
+    if not force and previous == {"sources": sources, "files": _sizes(folder, previous["files"])}:
         return
-    files = _write_files(run, scores)
+    files = _sizes(folder, _write_files(run, scores))
     # A figure of an earlier run must not pass for one of this run.
-    for stale in _OPTIONAL_FILES - set(files):
+    for stale in filter(REMOVABLE.fullmatch, previous["files"].keys() - files):
         (folder / stale).unlink(missing_ok=True)
-    write_text(record, json.dumps({"sources": sources, "files": _sizes(folder, files)}))
+    content = manifest(run) | {"report": {"sources": sources, "files": files}}
+    write_text(folder / "manifest.json", json.dumps(content, indent=1) + "\n")
 
 
-_OPTIONAL_FILES = {
-    "effects.csv",
-    *(
-        f"figures/{name}.{suffix}"
-        for name in ("categories", "importance", "algorithms", "effects")
-        for suffix in ("png", "pdf")
-    ),
-    *(
-        f"tables/{name}.{suffix}"
-        for name in (
-            "rmse",
-            "categories",
-            "published",
-            "claims",
-            "effects",
-            "comparisons",
-            "metrics",
-            "importance",
-            "settings",
-        )
-        for suffix in ("csv", "md", "tex")
-    ),
-}
+def _previous_report(folder: Path) -> dict[str, Any]:
+    try:
+        return json.loads((folder / "manifest.json").read_bytes())["report"]
+    except (OSError, ValueError, KeyError):
+        return {"files": {}}
 
 
-def _sizes(folder: Path, files: Any) -> dict[str, int]:
+def _sizes(folder: Path, files: Iterable[str]) -> dict[str, int]:
     return {name: (folder / name).stat().st_size for name in files if (folder / name).exists()}
 
 
@@ -69,19 +56,18 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
 
     from featquant.report.figures import draw_figures
 
-    folder, summary = run.store.folder, Summary(run.study, scores)
+    folder, summary, effects = run.store.folder, Summary(run.study, scores), effect_table(run)
     conditions = wording.conditions(run, summary)
-    write_text(folder / "scores.csv", to_csv(scores))
-    write_text(folder / "manifest.json", json.dumps(manifest(run), indent=1) + "\n")
-    effects = effect_table(run)
-    if run.study.ablation:
-        write_text(folder / "effects.csv", to_csv(effects))
+    frames = {"scores.csv": scores} | ({"effects.csv": effects} if run.study.ablation else {})
+    for name, frame in frames.items():
+        write_text(folder / name, to_csv(frame))
     tables = build_tables(run, summary, effects)
     for table in tables:
         write_table(folder / "tables", table, conditions)
     figures = draw_figures(folder / "figures", summary, importance_frame(run), effects, conditions)
 
     outcomes = [(cell.algorithm, cell.outcome) for cell in run.cells]
+    failed = [cell for cell in run.cells if cell.outcome.status == "failed" and cell.outcome.log]
     page = Template(TEMPLATE.read_text(encoding="utf-8"), autoescape=True).render(
         study=run.study,
         provenance=run.provenance,
@@ -90,13 +76,14 @@ def _write_files(run: StoredRun, scores: pd.DataFrame) -> list[str]:
         finished=(scores.status == "ok").sum(),
         findings=wording.findings(summary, lambda: effects),
         problems=wording.problems(outcomes + ([("Gini importance", run.importance)] if run.importance else [])),
-        failed={
-            (c.algorithm, c.outcome.message): c for c in run.cells if c.outcome.status == "failed" and c.outcome.log
-        }.values(),
+        failed={(cell.algorithm, cell.outcome.message): cell for cell in failed}.values(),
         tables=tables,
         figures=[(f.caption, b64encode((folder / "figures" / f"{f.name}.png").read_bytes()).decode()) for f in figures],
     )
     write_text(folder / "report.html", page)
-    names = {f"tables/{table.name}" for table in tables} | {f"figures/{figure.name}" for figure in figures}
-    names |= {"effects"} if run.study.ablation else set()
-    return ["scores.csv", "manifest.json", "report.html", *(f for f in _OPTIONAL_FILES if f.split(".")[0] in names)]
+    return [
+        *frames,
+        "report.html",
+        *(f"tables/{table.name}.{suffix}" for table in tables for suffix in ("csv", "md", "tex")),
+        *(f"figures/{figure.name}.{suffix}" for figure in figures for suffix in ("png", "pdf")),
+    ]
