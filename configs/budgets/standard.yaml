@@ -8,7 +8,7 @@ algorithms:
   hist-gradient-boosting:
     params: {max_iter: 200}
     tune: {trials: 3}
-  wide-deep: {tune: {trials: 5}}
+  wide-deep: {tune: {trials: 4}}
   din: {tune: {trials: 4}}
 
   # On small data each tool searches much as it would by itself. On large data half a minute fits only
