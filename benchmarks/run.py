@@ -40,7 +40,7 @@ def main(names: list[str]) -> None:
     for name in names or BENCHMARKS:
         table = f"{markdown(BENCHMARKS[name]())}\n`make bench ONLY={name}` on {machine}.\n"
         print(table, flush=True)
-        before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text())
+        before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text(), maxsplit=1)
         PAGE.write_text(before + table + after)
 
 

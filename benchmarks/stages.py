@@ -49,7 +49,8 @@ def plain_reading(ratings_file: Path, user_file: Path, item_file: Path, census_f
     items = items.rename(columns={0: "item", 2: "released"})
     items["released"] = pd.to_datetime(items.released, format="%d-%b-%Y").astype("int64") // 10**9
     users["Zip"] = pd.to_numeric(users.zip, errors="coerce")
-    census = pd.read_excel(census_file, na_values=".")
+    with warnings.catch_warnings(action="ignore"):
+        census = pd.read_excel(census_file, na_values=".")
     return ratings.merge(users.merge(census, how="left")).merge(items)
 
 

@@ -59,7 +59,7 @@ def test_a_file_cut_short_names_its_line(study):
         ({"algorithms": [{"name": "knn", "tune": {"space": {"k": {"int": [5, 1]}}}}]}, "lower bound"),
         ({"algorithms": [{"name": "svd", "seconds": 5}]}, "'seconds' has no effect"),
         ({"clip": ["lineer"]}, "unknown algorithm 'lineer'"),
-        ({"split": {"folds": 1}}, "split.folds"),
+        ({"split": {"folds": 1}}, "'folds' must be 2 or more"),
     ],
 )
 def test_a_wrong_study_names_its_line_and_cause(study, changes, message):
