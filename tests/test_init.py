@@ -110,6 +110,22 @@ def test_what_cannot_be_told_names_the_option_that_settles_it(header, row, optio
     assert "exists" in featquant_command("init", "r.csv", "-o", "s.yaml", *settled).stderr
 
 
+def test_a_draft_that_needs_an_edit_is_written_and_says_so():
+    Path("r.csv").write_text("user_name,movie_title,stars\n007,a,1\n100,b,2\n")
+    Path("u.csv").write_text("user_name,age\n7,30\n100,40\n")
+    with pytest.raises(featquant.InputError, match=r"nearly matches '007'.*The draft is in s\.yaml"):
+        featquant.init("r.csv", users="u.csv", out="s.yaml")
+    assert yaml.safe_load(Path("s.yaml").read_text())["data"]["ratings"]["item"] == "movie_title"
+
+
+@pytest.mark.parametrize("rescale", [lambda r: r > 3, lambda r: 25 * (r - 1), lambda r: 5 * (r - 3)])
+def test_a_draft_runs_on_any_scale(study, rescale):
+    ratings = pd.read_csv("ratings.csv")
+    results = featquant.run(featquant.init(ratings.assign(rating=rescale(ratings.rating))), folds=1, feature_sets="all")
+    rmse = results.scores.set_index("algorithm").rmse
+    assert (rmse.drop("mean") < rmse["mean"]).all(), rmse
+
+
 def test_check_reports_repeats_coverage_and_gaps(capsys):
     ratings, users, _ = awkward_tables()
     users = users[users.customer != ratings.customer[0]]

@@ -7,6 +7,8 @@ import pandas as pd
 from featquant.analysis.summary import Summary
 from featquant.config.study import Claim, Published
 
+# In percentage points: papers round such figures to whole percents.
+TOLERANCE = 1
 Finding = tuple[bool, str]
 
 
@@ -38,7 +40,7 @@ class _Evidence:
 def _drop(claim: Claim, evidence: _Evidence) -> Finding:
     fewest, most = evidence.curve(claim.who, [evidence.sets[0], evidence.sets[-1]]).iloc[[0, -1]]
     percent = 100 * (1 - most / fewest)
-    held = percent > 0 and abs(percent - claim.percent) <= claim.tolerance
+    held = percent > 0 and abs(percent - claim.percent) <= TOLERANCE
     return held, f"{abs(percent):.1f}% {'lower' if percent > 0 else 'higher'} ({fewest:.4f} to {most:.4f})"
 
 

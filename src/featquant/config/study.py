@@ -39,7 +39,6 @@ class Claim(Strict):
     who: list[str] = []
     other: list[str] = []
     percent: float = 0
-    tolerance: float = 1
 
 
 class Published(Strict):

@@ -37,6 +37,8 @@ def plain_name(name: str) -> str:
 def as_text(value: Any) -> str:
     if isinstance(value, list | tuple | set | np.ndarray):
         return "|".join(map(as_text, value))
+    if isinstance(value, bool | np.bool_):
+        return str(int(value))
     if pd.isna(value):
         return ""
     # A gap turns a column of whole numbers into floats, which must not change an id.

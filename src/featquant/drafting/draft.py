@@ -1,6 +1,7 @@
 """Put the guesses together as a commented study."""
 
 import json
+import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from featquant.drafting.layout import FileOrFrame, RawTable, find_key, find_role
 from featquant.errors import InputError
 from featquant.files import write_text
 
+log = logging.getLogger(__name__)
 Tables: TypeAlias = FileOrFrame | Sequence[FileOrFrame] | None
 IDS = {f"{owner}-id": {"type": "id", "of": owner} for owner in OWNERS}
 STATISTICS = {
@@ -89,12 +91,17 @@ def init(
     _name_columns(parts)
 
     study, comments = _study(parts, test, large=len(rows) > LARGE)
-    # Read it all as a run would, so that a draft is never written that cannot run.
-    load_dataset(load_study(study).data, Path())
     print(*_account(parts), sep="\n")
     if out:
         write_text(Path(out), _to_yaml(study, comments, Path(out).absolute().parent))
         write_text(Path(out).with_name(SCHEMA_FILE), study_schema())
+    try:
+        load_dataset(load_study(study).data, Path())
+    except InputError as error:
+        # The cure is a key of the study, so the user must get the draft all the same.
+        if out:
+            raise InputError(f"{error} The draft is in {out}; make the change there.") from error
+        log.warning("The draft cannot run yet: %s", error)
     return study
 
 

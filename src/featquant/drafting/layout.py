@@ -18,9 +18,10 @@ from featquant.errors import InputError, unknown_name
 log = logging.getLogger(__name__)
 FileOrFrame: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 NAMES = {
-    "user": "user customer reviewer member client person reader listener student participant visitor viewer account u",
+    "user": "user customer reviewer member client person reader listener student participant visitor viewer account "
+    "rater critic guest buyer shopper player learner patient diner respondent profile u",
     "item": "item movie product book place film song track game business restaurant article recipe anime hotel beer "
-    "album joke course video app isbn asin sku i",
+    "album joke course video app isbn asin sku show series wine venue listing dish content title i",
     "rating": "rating ratings score stars overall grade rate",
 }
 # A scale with more steps than this is rare enough to ask about.
@@ -90,7 +91,7 @@ def words(name: str) -> list[str]:
 def _names_role(name: str, role: str) -> bool:
     if re.search(r"\d", name):
         return False
-    stem = re.sub(r"(id|no|number|key|idx)$", "", "".join(words(name))) or "id"
+    stem = re.sub(r"(?<=.)(uuid|id|no|number|key|idx|name|title|hash|code|ref)$", "", "".join(words(name)))
     return stem in NAMES[role].split() and (len(stem) > 1 or stem != name.lower())
 
 

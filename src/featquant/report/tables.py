@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from featquant.analysis.claims import judge_claims
+from featquant.analysis.claims import TOLERANCE, judge_claims
 from featquant.analysis.effects import LEVEL
 from featquant.analysis.summary import Summary
 from featquant.config.study import Published
@@ -108,7 +108,8 @@ def _against_published(summary: Summary, published: Published) -> Table:
 
 def _claims(summary: Summary, published: Published) -> Table:
     claims = judge_claims(summary, published)
-    return Table("claims", f"The paper's claims, computed from our scores.{_comparability(summary)}", claims, claims)
+    title = f"The paper's claims, computed from our scores. A percentage must agree within {TOLERANCE} point."
+    return Table("claims", title + _comparability(summary), claims, claims)
 
 
 def importance_frame(run: StoredRun) -> pd.DataFrame:
