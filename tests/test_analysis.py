@@ -25,7 +25,7 @@ def claims(scores):
 def test_the_published_scores_bear_out_the_published_claims():
     judged = claims(published_scores())
     assert judged.verdict.tolist() == ["held"] * 7
-    assert [text.split("%")[0] for text in judged.ours[:4]] == ["10.2", "4.0", "1.0", "6.2"]
+    assert [text.split("%")[0] for text in judged.ours[:4]] == ["10.16", "4.04", "1.05", "6.24"]
 
 
 def test_other_scores_give_other_verdicts():

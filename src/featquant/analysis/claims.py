@@ -41,7 +41,7 @@ def _drop(claim: Claim, evidence: _Evidence) -> Finding:
     fewest, most = evidence.curve(claim.who, [evidence.sets[0], evidence.sets[-1]]).iloc[[0, -1]]
     percent = 100 * (1 - most / fewest)
     held = percent > 0 and abs(percent - claim.percent) <= TOLERANCE
-    return held, f"{abs(percent):.1f}% {'lower' if percent > 0 else 'higher'} ({fewest:.4f} to {most:.4f})"
+    return held, f"{abs(percent):.2f}% {'lower' if percent > 0 else 'higher'} ({fewest:.4f} to {most:.4f})"
 
 
 def _beats(claim: Claim, evidence: _Evidence) -> Finding:

@@ -66,7 +66,11 @@ def to_latex(frame: pd.DataFrame, caption: str) -> str:
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in [frame.columns, *frame.to_numpy()])
     columns, title = "l" * frame.shape[1], rf"\caption{{{escape(caption)}}}"
     if len(rows) > 40:
+        # A table of several pages cannot be scaled, so its columns share the line and wrap.
+        widths = [min(max(map(len, map(str, [name, *column]))), 60) + 4 for name, column in frame.items()]
+        columns = "".join(rf"p{{\dimexpr {width / sum(widths):.3f}\linewidth-2\tabcolsep}}" for width in widths)
         opening = [
+            r"{\footnotesize",
             rf"\begin{{longtable}}{{{columns}}}",
             title + r" \\",
             r"\toprule",
@@ -75,7 +79,7 @@ def to_latex(frame: pd.DataFrame, caption: str) -> str:
             r"\endfirsthead",
         ]
         opening += [r"\toprule", header, r"\midrule", r"\endhead"]
-        closing = [r"\end{longtable}"]
+        closing = [r"\end{longtable}}"]
     else:
         opening = [r"\begin{table}", r"\centering", title, r"\begin{adjustbox}{max width=\linewidth}"]
         opening += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
