@@ -29,9 +29,18 @@ Line = tuple[int, list[str]]
 csv.field_size_limit(2**24)
 
 
+class ExtraFieldsError(InputError):
+    """A row has more fields than the header."""
+
+
+def without_type(name: str) -> str:
+    """RecBole's headers end in the column's type."""
+    return re.sub(r":(token|float)(_seq)?$", "", name)
+
+
 def plain_name(name: str) -> str:
     """Headers match whatever their case, and without RecBole's type suffix."""
-    return re.sub(r":(token|float)(_seq)?$", "", name.strip().casefold())
+    return without_type(name.strip().casefold())
 
 
 def as_text(value: Any) -> str:
@@ -115,10 +124,11 @@ class Source:
             return row[:width]
         if trusted := self.table.trust_first:
             return (row[:trusted] + [""] * width)[:width]
-        cure = "Is the file cut short, or the separator wrong?"
+        fault = f"{self.name}, line {number}: {len(row)} fields where {width} were expected."
         if len(row) > width:
             cure = "Quote the values that hold the separator, or set 'trust_first' to keep such a row's first fields."
-        raise InputError(f"{self.name}, line {number}: {len(row)} fields where {width} were expected. {cure}")
+            raise ExtraFieldsError(f"{fault} {cure}")
+        raise InputError(f"{fault} Is the file cut short, or the separator wrong?")
 
     def _positions(self, header: list[str], wanted: list[str], separator: str | None = None) -> list[int]:
         for name in wanted:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from featquant.config.dataset import Table
-from featquant.data.reading import Source, plain_name
+from featquant.data.reading import ExtraFieldsError, Source, plain_name, without_type
 from featquant.data.values import GAPS, AmbiguousError, parse_numbers
 from featquant.errors import InputError, unknown_name
 
@@ -49,15 +49,15 @@ def read_raw(
     # A title above the header has fewer fields; a row's last fields may be blank.
     first = next(row for row in rows if len(row) >= width and 2 * sum(map(bool, row)) >= len(row))
     if source.is_frame or _is_header(first, [row for row in rows[rows.index(first) + 1 :] if len(row) >= width]):
-        names = [re.sub(r":(token|float)(_seq)?$", "", name) for name in first if name]
+        names = [without_type(name) for name in first if name]
     else:
         names = header or [f"column{at + 1}" for at in range(max(map(len, rows[rows.index(first) :])))]
         layout["header"] = names
     source.table = Table.model_validate(layout)
     try:
         text = source.read(names)
-    except InputError as error:
-        if not (is_side_table and "trust_first" in str(error)):
+    except ExtraFieldsError as error:
+        if not is_side_table:
             raise
         log.warning("%s The draft keeps only the first field of such rows.", error)
         layout["trust_first"] = 1
