@@ -9,7 +9,7 @@ FEATQUANT_DATA ?= $(abspath ../shared/data)
 export FEATQUANT_DATA
 endif
 
-.PHONY: all quick demo full-hour test bench install lock
+.PHONY: all quick demo studies full-hour test bench install lock
 
 all: install
 	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out $(or $(OUT),results/paper)
@@ -20,6 +20,15 @@ quick: install
 
 demo: install
 	$(BIN)/featquant run configs/demo.yaml --out $(or $(OUT),results/demo)
+
+# Every committed result but the paper's and the full hour.
+STUDIES := controlled controlled-time controlled-new-users best best-no-sittings \
+	genre-mf demographic-hybrid demographic-hybrid-filmtrust cluster-reduced-cf imputed-knn
+studies: install
+	for study in $(STUDIES); do $(BIN)/featquant run $$study || exit; done
+	$(BIN)/featquant run best-u1 --folds 1
+	$(BIN)/featquant ablate controlled --algorithms lightgbm
+	$(BIN)/featquant curve controlled --algorithms lightgbm
 
 # Each AutoML tool for the paper's whole hour, on one fold.
 full-hour: install

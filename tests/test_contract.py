@@ -10,10 +10,10 @@ from conftest import need_algorithm
 from featquant.api import plan_study
 from featquant.cells import tasks
 from featquant.cells.pools import WarmWorkers
+from featquant.cells.worker import Limits
 from featquant.config import catalogue
 from featquant.config.loading import catalogue_algorithm
 from featquant.features.problem import Problem
-from featquant.tuning import with_params
 
 NAMES = catalogue.names("algorithm")
 # Limits that make the AutoML tools stop by count rather than by the clock, so that they repeat.
@@ -49,13 +49,13 @@ def task():
 
 def quick(name, params=None):
     need_algorithm(name)
-    spec = with_params(catalogue_algorithm(name).for_rows(80_000), BY_COUNT.get(name, {}) if params is None else params)
+    spec = catalogue_algorithm(name).for_rows(80_000).with_params(BY_COUNT.get(name, {}) if params is None else params)
     changes = {"tune": spec.tune and spec.tune.model_copy(update={"trials": 2}), "seconds": spec.seconds and 200}
     return spec.model_copy(update=changes)
 
 
 def run(workers, spec, problem, seed=1):
-    return workers.run(tasks.run_cell, (spec, problem, seed, tasks.software_digest(spec)), 900)
+    return workers.run(tasks.run_cell, (spec, problem, seed, tasks.software_digest(spec)), Limits(900))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -79,7 +79,7 @@ def test_predicts_every_row_beats_the_mean_and_repeats(workers, task, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_refuses_a_misspelt_parameter(workers, name):
-    outcome = workers.run(tasks.check_algorithm, (quick(name, {"no_such_setting": 1}),), 900)
+    outcome = workers.run(tasks.check_algorithm, (quick(name, {"no_such_setting": 1}),), Limits(900))
     assert outcome.status == "failed"
     assert "no_such_setting" in outcome.message
 

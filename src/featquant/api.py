@@ -11,7 +11,7 @@ from featquant.analysis.scores import store_custom_metrics
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
 from featquant.checking import check_study, try_metrics
-from featquant.config.ablation import ablation_study
+from featquant.config.derived import ablation_study, curve_study
 from featquant.config.loading import Config, find_study, load_study
 from featquant.config.study import Study
 from featquant.data.dataset import load_dataset
@@ -35,6 +35,7 @@ class RunOptions(TypedDict, total=False):
     folds: int | Sequence[int] | None
     budget: str
     seed: int | None
+    top_n: int | Sequence[int] | None
     jobs: int | None
     scheduler: str | None
     out: str | Path | None
@@ -67,21 +68,46 @@ def ablate(
     `feature_sets` names the whole, by default the largest set. With `placebo`, a feature is
     compared with a shuffled copy of itself rather than with its absence.
     """
+    whole, study = _whole_set(options), _load(config, options)
+    folds = _listed(options.get("folds"))
+    derived = ablation_study(study, whole, len(set(folds)) if folds else study.split.folds, placebo)
+    assert derived.ablation
+    return _run_derived(derived, derived.ablation.repeats, config, "ablation", dry_run, options)
+
+
+@overload
+def curve(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[RunOptions]) -> Results: ...
+@overload
+def curve(config: Config, *, dry_run: bool, **options: Unpack[RunOptions]) -> Results | None: ...
+def curve(config: Config, *, dry_run: bool = False, **options: Unpack[RunOptions]) -> Results | None:
+    """RMSE against the number of features, best first and in random orders, and against each one's coverage.
+
+    `feature_sets` names the whole, by default the largest set.
+    """
+    if options.get("top_n"):
+        raise InputError("curve judges by RMSE alone, so it makes no top-N lists.")
+    whole, study = _whole_set(options), _load(config, options)
+    derived = curve_study(study, whole)
+    return _run_derived(derived, {s.name: [s.name] for s in derived.algorithms}, config, "curve", dry_run, options)
+
+
+def _whole_set(options: RunOptions) -> str | None:
     whole = _listed(options.pop("feature_sets", None))
     if whole is not None and len(whole) != 1:
-        raise InputError("ablate takes one feature set.")
-    study = _load(config, options)
-    folds, chosen = _listed(options.get("folds")), _listed(options.get("algorithms"))
-    derived = ablation_study(
-        study, whole[0] if whole else None, len(set(folds)) if folds else study.split.folds, placebo
-    )
-    assert derived.ablation
-    repeats = derived.ablation.repeats
-    if unknown := set(chosen or ()) - set(repeats):
-        raise InputError(unknown_name("algorithm that uses features", min(unknown), repeats))
-    options["algorithms"] = chosen and [each for name in chosen for each in repeats[name]]
-    options["out"] = options.get("out") or Path("results", f"{find_study(config).stem}-ablation")
-    return _run(derived, find_study(config), dry_run=dry_run, **cast(Any, options))
+        raise InputError("ablate and curve take one feature set.")
+    return whole[0] if whole else None
+
+
+def _run_derived(
+    study: Study, entries: dict[str, list[str]], config: Config, suffix: str, dry_run: bool, options: RunOptions
+) -> Results | None:
+    """`entries` has the derived study's names for each algorithm that the user can choose."""
+    chosen, path = _listed(options.get("algorithms")), find_study(config)
+    if unknown := set(chosen or ()) - set(entries):
+        raise InputError(unknown_name("algorithm that uses features", min(unknown), entries))
+    options["algorithms"] = chosen and [each for name in chosen for each in entries[name]]
+    options["out"] = options.get("out") or Path("results", f"{path.stem}-{suffix}")
+    return _run(study, path, dry_run=dry_run, **cast(Any, options))
 
 
 def _run(
@@ -114,7 +140,7 @@ def _run(
         if plan.study.metrics:
             store_custom_metrics(StoredRun(store.folder))
         results = Results(store.folder)
-        write_report(results.stored, results.scores)
+        write_report(results.analysis)
     for problem in execution.problems():
         log.warning("%s", problem)
     allowed = {"ok"} if require_all else {"ok", "skipped"}
@@ -123,10 +149,11 @@ def _run(
 
 
 def _load(config: Config, options: RunOptions) -> Study:
-    """Takes the seed out of the options, since the study then holds it."""
+    """Takes the seed and the list lengths out of the options, since the study then holds them."""
     if unknown := set(options) - set(RunOptions.__annotations__):
         raise InputError(unknown_name("option", min(unknown), RunOptions.__annotations__))
-    return load_study(config, options.get("budget", "standard"), options.pop("seed", None))
+    lengths = _listed(options.pop("top_n", None))
+    return load_study(config, options.get("budget", "standard"), options.pop("seed", None), lengths)
 
 
 def check(config: Config) -> None:
@@ -139,7 +166,7 @@ def report(folder: str | Path) -> Results:
     """Write the tables, figures and page again from stored predictions."""
     results = load_results(folder)
     with results.stored.store.writing():
-        write_report(results.stored, results.scores, force=True)
+        write_report(results.analysis, force=True)
     return results
 
 

@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of one that ships: paper, demo.")]
+Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of one that ships, such as paper.")]
 
 
 @app.command()
@@ -59,16 +59,18 @@ def init(
 
 @app.command(help="Run the cells of a study that are missing or changed, and write its report.")
 @app.command("ablate", help="Add each feature to the ids and drop each from the whole, and give a verdict on each.")
+@app.command("curve", help="Measure RMSE against the number of features, and against each feature's coverage.")
 def run(
     context: typer.Context,
     config: Config,
     algorithms: Annotated[str | None, typer.Option(metavar="A,B", help="Run only these algorithms.")] = None,
     feature_sets: Annotated[
-        str | None, typer.Option(metavar="X,Y", help="Run only these sets; for ablate, the whole.")
+        str | None, typer.Option(metavar="X,Y", help="Run only these sets; for ablate and curve, the whole.")
     ] = None,
     folds: Annotated[str | None, typer.Option(metavar="1,2", help="Run only these folds.")] = None,
     budget: Annotated[str, typer.Option(help="standard, or paper for Table 1's trials and hours.")] = "standard",
     seed: Annotated[int | None, typer.Option(help="Replace the split's seed.")] = None,
+    top_n: Annotated[str | None, typer.Option(metavar="10,100", help="Also judge top-N lists this long.")] = None,
     jobs: Annotated[int | None, typer.Option(help="Cells to run at once. By default, one a core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(help="The results folder. By default, results/STUDY.")] = None,
@@ -78,17 +80,15 @@ def run(
 ) -> None:
     from featquant import api
 
-    numbers = _split(folds)
-    if numbers and not all(number.isdecimal() for number in numbers):
-        raise InputError(f"--folds takes numbers such as 1,2, not '{folds}'.")
-    ablating = context.info_name == "ablate"
-    if placebo and not ablating:
+    if placebo and context.info_name != "ablate":
         raise InputError("--placebo goes with ablate.")
-    results = (partial(api.ablate, placebo=placebo) if ablating else api.run)(
+    command = getattr(api, str(context.info_name))
+    results = (partial(command, placebo=True) if placebo else command)(
         config,
         algorithms=_split(algorithms),
         feature_sets=_split(feature_sets),
-        folds=None if numbers is None else [int(number) for number in numbers],
+        folds=_numbers("--folds", folds),
+        top_n=_numbers("--top-n", top_n),
         budget=budget,
         seed=seed,
         jobs=jobs,
@@ -150,6 +150,14 @@ def list_catalogue() -> None:
 
 def _split(names: str | None) -> list[str] | None:
     return None if names is None else [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _numbers(option: str, text: str | None) -> list[int] | None:
+    if (parts := _split(text)) is None:
+        return None
+    if not all(part.isdecimal() for part in parts):
+        raise InputError(f"{option} takes numbers such as 1,2, not '{text}'.")
+    return list(map(int, parts))
 
 
 class _Messages(logging.Handler):

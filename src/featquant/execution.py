@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 
 from featquant.algorithms.registry import missing_prerequisite
-from featquant.analysis.scores import score_table
+from featquant.analysis.whole import Analysis
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Cell, Plan
 from featquant.cells.pools import Pool, dask_pool, local_pool
@@ -48,7 +48,7 @@ class Execution:
         """The plan: one line an algorithm, then the total."""
         by_name = defaultdict(list)
         for cell in self.pending:
-            by_name[cell.name].append(cell)
+            by_name[cell.family].append(cell)
         lines, width = [], max(map(len, by_name), default=0)
         for name, cells in by_name.items():
             cure = missing_prerequisite(cells[0].algorithm) if cells[0].algorithm and not self.cluster else None
@@ -94,8 +94,7 @@ class Execution:
                     self.outcomes[cell], unreported = outcome, True
                     advance(cell, outcome)
                 if unreported and time.monotonic() > next_report and not self.outcomes.keys() >= set(cells):
-                    so_far = StoredRun(self.store.folder)
-                    write_report(so_far, score_table(so_far))
+                    write_report(Analysis(StoredRun(self.store.folder)))
                     log.info("The report so far: %s", self.store.folder / "report.html")
                     next_report, unreported = time.monotonic() + REPORT_EVERY_SECONDS, False
 

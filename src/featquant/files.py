@@ -1,12 +1,16 @@
 """Where featquant keeps files, and how it writes them."""
 
+import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
 from platformdirs import user_cache_path
+
+DRAFT = re.compile(r"\.[0-9a-f]{32}\.draft")
 
 
 def cache_folder() -> Path:
@@ -21,6 +25,11 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        # Libraries report a full disk without saying where.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, f"no room to write {path}. Make some and run again; nothing is lost") from error
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

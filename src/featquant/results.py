@@ -1,15 +1,14 @@
-"""What `run`, `ablate` and `load_results` return."""
+"""What `run`, `ablate`, `curve` and `load_results` return."""
 
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from featquant.analysis.effects import effect_table
-from featquant.analysis.scores import METRICS, prediction_table, score_table
-from featquant.analysis.summary import Summary
+from featquant.analysis.lists import recommendation_table
+from featquant.analysis.scores import finished_cells, metric_columns, prediction_table
+from featquant.analysis.whole import Analysis
 from featquant.errors import InputError, unknown_name
 from featquant.predictions import StoredRun
 from featquant.report import wording
@@ -21,18 +20,38 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.stored = StoredRun(folder)
-        self.scores: pd.DataFrame = score_table(self.stored)
+        self.analysis = Analysis(self.stored)
+        self.scores: pd.DataFrame = self.analysis.scores.copy()
         # False if the run that returned these results had a failed cell, or a skipped one with `require_all`.
         self.ok = True
 
     def predictions(self, algorithm: str, feature_set: str) -> pd.DataFrame:
         """Columns user, item, fold, rating and prediction; clipped if the study clips."""
-        return prediction_table(self.stored, algorithm, feature_set)
+        return prediction_table(self.stored, finished_cells(self.stored, algorithm, feature_set))
 
-    @cached_property
+    def recommendations(self, algorithm: str, feature_set: str, length: int | None = None) -> pd.DataFrame:
+        """Columns user, fold, rank and item: the top-N lists, by default the longest."""
+        return recommendation_table(self.stored, finished_cells(self.stored, algorithm, feature_set), length)
+
+    @property
     def effects(self) -> pd.DataFrame:
-        """After `ablate`, each feature's verdict; after `run`, that of each pair of sets with the same test rows."""
-        return effect_table(self.stored)
+        """A verdict on each feature after `ablate`, each pair of sets after `run`, and each coverage after `curve`."""
+        return self.analysis.effects
+
+    @property
+    def list_effects(self) -> pd.DataFrame:
+        """The verdicts of `ablate` or `run` by the metrics of top-N lists."""
+        return self.analysis.list_effects
+
+    @property
+    def quantity(self) -> pd.DataFrame:
+        """After `curve`: the mean RMSE by order and number of features."""
+        return self.analysis.quantity
+
+    @property
+    def sweeps(self) -> pd.DataFrame:
+        """Each metric's mean for each swept value."""
+        return self.analysis.sweeps
 
     def details(self, algorithm: str, feature_set: str, fold: int) -> dict[str, Any]:
         """A cell's chosen settings, its trials and its log."""
@@ -43,15 +62,13 @@ class Results:
 
     def findings(self) -> list[str]:
         """The main results in sentences, after the conditions they hold under."""
-        summary = Summary(self.stored.study, self.scores)
-        return [wording.conditions(self.stored, summary), *wording.findings(summary, lambda: self.effects)]
+        return [wording.conditions(self.analysis), *wording.findings(self.analysis)]
 
     def table(self, metric: str = "rmse") -> pd.DataFrame:
         """The metric's mean by algorithm and feature set, for the results that have every fold."""
-        summary = Summary(self.stored.study, self.scores)
-        if metric not in (valid := [*METRICS, *summary.study.metrics]):
+        if metric not in (valid := metric_columns(self.scores)):
             raise InputError(unknown_name("metric", metric, valid))
-        means = summary.mean_of([metric])[metric]
+        means = self.analysis.summary.mean_of([metric])[metric]
         return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
 
     def _repr_html_(self) -> str:

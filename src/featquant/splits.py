@@ -53,8 +53,8 @@ def _pairs(users: np.ndarray, items: np.ndarray) -> np.ndarray:
     return users.astype(np.int64) << 32 | items
 
 
-def _deal(groups: np.ndarray, what: str, parts: int, seed: int) -> np.ndarray:
-    """Deal whole groups into parts.
+def _deal(groups: np.ndarray, what: str, parts: int, seed: int | None) -> np.ndarray:
+    """Deal whole groups into parts; without a seed, in their order.
 
     With one row a group this equals scikit-learn's KFold(parts, shuffle=True, random_state=seed),
     whose import alone would take a third of a rerun's time.
@@ -63,7 +63,8 @@ def _deal(groups: np.ndarray, what: str, parts: int, seed: int) -> np.ndarray:
     if len(distinct) < parts:
         raise InputError(f"{len(distinct)} {what} are too few to split into {parts} parts.")
     part_of_group = np.empty(len(distinct), np.int32)
-    for part, members in enumerate(np.array_split(np.random.RandomState(seed).permutation(len(distinct)), parts)):
+    order = np.arange(len(distinct)) if seed is None else np.random.RandomState(seed).permutation(len(distinct))
+    for part, members in enumerate(np.array_split(order, parts)):
         part_of_group[members] = part
     return part_of_group[codes]
 
@@ -71,7 +72,7 @@ def _deal(groups: np.ndarray, what: str, parts: int, seed: int) -> np.ndarray:
 def _cross_validation(dataset: Dataset, rows: np.ndarray, split: Split) -> list[Fold]:
     users, items = dataset.users[rows], dataset.items[rows]
     groups = {"k-fold": (_pairs(users, items), "user-item pairs"), "new-users": (users, "users")}
-    part = _deal(*groups.get(split.type, (items, "items")), split.folds, split.seed)
+    part = _deal(*groups.get(split.type, (items, "items")), split.folds, split.seed if split.shuffle else None)
     return [(rows[part != fold], rows[part == fold]) for fold in range(split.folds)]
 
 

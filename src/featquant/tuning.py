@@ -3,62 +3,32 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any
 
-import numpy as np
 from ConfigSpace import Categorical, Configuration, ConfigurationSpace, Float, Integer
 
 from featquant.algorithms.base import Context
-from featquant.algorithms.registry import create
 from featquant.config.algorithm import AlgorithmSpec, Tuning
 from featquant.errors import CellError
-from featquant.features.inputs import Inputs
 from featquant.features.problem import Problem
-from featquant.splits import holdout
+from featquant.fitting import Validation
 
 log = logging.getLogger(__name__)
 Trial = dict[str, Any]
 
 
-def fit_and_predict(
-    spec: AlgorithmSpec, context: Context, train: Inputs, ratings: np.ndarray, rows: Inputs
-) -> tuple[np.ndarray, dict[str, Any]]:
-    # For libraries that draw from NumPy's global generator.
-    np.random.seed(context.seed)
-    with closing(create(spec, context)) as algorithm:
-        algorithm.fit(train, ratings.copy())
-        predictions = np.asarray(algorithm.predict(rows), float).ravel()
-    if len(predictions) != len(rows):
-        raise CellError(f"{len(predictions):,} predictions for {len(rows):,} rows.")
-    if missing := np.count_nonzero(~np.isfinite(predictions)):
-        raise CellError(f"{missing:,} of {len(rows):,} predictions are missing or infinite.")
-    return predictions, algorithm.details
-
-
-def with_params(spec: AlgorithmSpec, params: dict[str, Any]) -> AlgorithmSpec:
-    return spec.model_copy(update={"params": spec.params | params})
-
-
-def search(
-    spec: AlgorithmSpec, tuning: Tuning, problem: Problem, context: Context
-) -> tuple[dict[str, Any], list[Trial]]:
-    """The best settings and every trial. The entry's own settings are tried first."""
-    n_train = len(problem.ratings)
-    inner = holdout(problem.users[:n_train], problem.items[:n_train], tuning.validation_share, context.seed)
-    # Features are refitted here, so that no validation rating reaches a statistic.
-    smaller = problem.within_training(inner)
-    train, validation = smaller.encode()
-    truth = problem.ratings[inner[1]]
+def tuned(spec: AlgorithmSpec, problem: Problem, context: Context) -> tuple[AlgorithmSpec, list[Trial]]:
+    """The entry with the best settings, and every trial. The entry's own settings are tried first."""
+    if (tuning := spec.tune) is None:
+        return spec, []
+    validation = Validation(problem, tuning.validation_share, context)
     trials: list[Trial] = []
 
     def evaluate(configuration: Configuration) -> float:
         params = settings_of(tuning, configuration)
         started = time.perf_counter()
         try:
-            candidate = with_params(spec, params | tuning.trial_params)
-            predictions, _ = fit_and_predict(candidate, context, train, smaller.ratings, validation)
-            result: Trial = {"rmse": float(np.sqrt(np.mean((predictions - truth) ** 2)))}
+            result: Trial = {"rmse": validation.rmse(spec.with_params(params | tuning.trial_params))}
         except Exception as error:
             log.exception("A trial failed")
             result = {"error": f"{type(error).__name__}: {error}"}
@@ -76,7 +46,7 @@ def search(
     finished = [trial for trial in trials if "rmse" in trial]
     if not finished:
         raise CellError(f"all {len(trials)} trials failed, the first with {trials[0]['error']}")
-    return min(finished, key=lambda trial: trial["rmse"])["params"], trials
+    return spec.with_params(min(finished, key=lambda trial: trial["rmse"])["params"]), trials
 
 
 def search_space(spec: AlgorithmSpec, tuning: Tuning, seed: int) -> ConfigurationSpace:

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import psutil
 
 from featquant.config.algorithm import AlgorithmSpec
+from featquant.config.document import Strict
 from featquant.errors import CellError, InputError, unknown_name
 from featquant.features.inputs import Inputs
 from featquant.guest.construction import ConstructionError
@@ -46,8 +47,22 @@ class Algorithm(ABC):
     @abstractmethod
     def predict(self, rows: Inputs) -> np.ndarray: ...
 
+    def pooled(self, rows: Inputs) -> np.ndarray | None:
+        """For a model of a reduced matrix: a number for the entry that each row falls in, or -1 for none."""
+        return None
+
     def close(self) -> None:  # noqa: B027 (most adapters hold nothing)
         """Stop any process the fit started."""
+
+
+class OwnAlgorithm(Algorithm):
+    """An algorithm written here, whose parameters are a typed model."""
+
+    Settings: ClassVar[type[Strict]]
+
+    def configure(self, params: dict[str, Any]) -> None:
+        reject_unknown(params, self.Settings.model_fields)
+        self.settings: Any = self.Settings.model_validate(params)
 
 
 def reject_unknown(params: Iterable[str], valid: Collection[str]) -> None:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from featquant.algorithms.base import Algorithm, require_memory
+from featquant.algorithms.base import Algorithm
 from featquant.algorithms.isolated import IsolatedRegressor
+from featquant.algorithms.views import TableView
 from featquant.features.inputs import Inputs
 from featquant.guest.construction import construct
 
@@ -26,14 +26,14 @@ class Estimator(Algorithm):
         return construct(path, params, self.context.seed)
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        require_memory(2 * 8 * len(train) * len(train.columns), "The feature matrix")
-        matrix = self._matrix(train)
+        self.view = TableView(self.spec, train)
+        matrix = self.view(train)
         for transformer in self.transformers:
             matrix = transformer.fit_transform(matrix, ratings)
         self.regressor.fit(matrix, ratings)
 
     def predict(self, rows: Inputs) -> np.ndarray:
-        matrix = self._matrix(rows)
+        matrix = self.view(rows)
         for transformer in self.transformers:
             matrix = transformer.transform(matrix)
         return self.regressor.predict(matrix)
@@ -41,10 +41,3 @@ class Estimator(Algorithm):
     def close(self) -> None:
         if isinstance(self.regressor, IsolatedRegressor):
             self.regressor.close()
-
-    def _matrix(self, rows: Inputs) -> Any:
-        if self.spec.uses_features:
-            matrix, columns = rows.matrix(), rows.columns
-        else:
-            matrix, columns = np.column_stack([rows.users, rows.items]), ["user", "item"]
-        return pd.DataFrame(matrix, columns=columns) if self.spec.view == "frame" else matrix

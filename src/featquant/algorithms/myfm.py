@@ -1,13 +1,13 @@
-"""myFM's Bayesian factorisation machine. 0/1 and TF-IDF columns enter as they are, all others one-hot."""
+"""myFM's Bayesian factorisation machine."""
 
 import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from featquant.algorithms.base import Algorithm, reject_unknown, require_memory
+from featquant.algorithms.views import FieldView
 from featquant.features.inputs import Inputs
 from featquant.guest.construction import parameter_names
 
@@ -15,52 +15,39 @@ with warnings.catch_warnings(action="ignore"):  # about its use of pkg_resources
     from myfm import MyFMRegressor, RelationBlock
 
 BURN_IN = 5
+Tables = dict[str, list[sparse.csr_matrix]]
 
 
 class BayesianFM(Algorithm):
     def configure(self, params: dict[str, Any]) -> None:
-        reject_unknown(params, {"n_iter", "bins", *parameter_names(MyFMRegressor)})
+        reject_unknown(params, {"n_iter", "bins", "prior_per_feature", *parameter_names(MyFMRegressor)})
         self.n_iter = params.pop("n_iter", 200)
         self.bins = params.pop("bins", None)
+        self.prior_per_feature = params.pop("prior_per_feature", False)
         self.model = MyFMRegressor(**{"rank": 10, "random_seed": self.context.seed} | params)
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        self.tables = sparse_tables(train, self.bins)
-        width = sum(table.shape[1] for table in self.tables.values())
-        require_memory((self.n_iter - BURN_IN) * width * (self.model.rank + 1) * 8, "myFM's posterior samples")
-        context, relations = self._view(train)
-        self.model.fit(context, ratings, X_rel=relations, n_iter=self.n_iter)
+        self.fields = FieldView(train, self.bins)
+        tables = self._tables(train)
+        widths = [table.shape[1] for each in tables.values() for table in each]
+        require_memory((self.n_iter - BURN_IN) * sum(widths) * (self.model.rank + 1) * 8, "myFM's posterior samples")
+        context, relations = _relations(train, tables)
+        groups = widths if self.prior_per_feature else None
+        self.model.fit(context, ratings, X_rel=relations, n_iter=self.n_iter, group_shapes=groups)
 
     def predict(self, rows: Inputs) -> np.ndarray:
-        return self.model.predict(*self._view(rows))
+        return self.model.predict(*_relations(rows, self._tables(rows)))
 
-    def _view(self, rows: Inputs) -> tuple[sparse.csr_matrix | None, list[RelationBlock]]:
-        """Relation blocks let the sampler visit a user's or item's columns once, not once a rating."""
-        context = self.tables["rating"][rows.lookups["rating"]] if "rating" in self.tables else None
-        shared = {name: table for name, table in self.tables.items() if name != "rating"}
-        return context, [RelationBlock(rows.lookups[name].tolist(), table) for name, table in shared.items()]
+    def _tables(self, rows: Inputs) -> Tables:
+        """The features' tables by lookup, in myFM's order: the rating's own come first."""
+        tables: Tables = {"rating": []}
+        for block in rows.blocks:
+            tables.setdefault(block.lookup, []).append(self.fields(block))
+        return tables
 
 
-def sparse_tables(train: Inputs, bins: int | None) -> dict[str, sparse.csr_matrix]:
-    """One table for each lookup. Numbers fall into quantile bins, or with `bins` None each value is a level.
-
-    A level not seen in training sets no column.
-    """
-    parts: dict[str, list[sparse.csr_matrix]] = {}
-    for block in train.blocks:
-        lines = np.unique(train.lookups[block.lookup])
-        for column in block.values.T:
-            levels = np.unique(column[lines])
-            if block.kind == "text":
-                part = sparse.csr_matrix(column[:, None], dtype=float)
-            elif np.isin(levels, (0, 1)).all():
-                part = sparse.csr_matrix(column[:, None] == 1, dtype=float)
-            else:
-                if bins and block.kind != "id" and len(levels) > bins:
-                    column = np.digitize(column, np.quantile(column[lines], np.arange(1, bins) / bins), right=True)
-                    levels = np.unique(column[lines])
-                codes = pd.Index(levels).get_indexer(column)
-                known = np.flatnonzero(codes >= 0)
-                part = sparse.csr_matrix((np.ones(len(known)), (known, codes[known])), (len(column), len(levels)))
-            parts.setdefault(block.lookup, []).append(part)
-    return {name: sparse.hstack(columns, format="csr") for name, columns in parts.items()}
+def _relations(rows: Inputs, tables: Tables) -> tuple[sparse.csr_matrix | None, list[RelationBlock]]:
+    """Relation blocks let the sampler visit a user's or item's columns once, not once a rating."""
+    joined = {lookup: sparse.hstack(each, format="csr") for lookup, each in tables.items() if each}
+    context = joined.pop("rating")[rows.lookups["rating"]] if "rating" in joined else None
+    return context, [RelationBlock(rows.lookups[lookup].tolist(), table) for lookup, table in joined.items()]

@@ -6,12 +6,13 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from featquant.algorithms.base import require_memory
 from featquant.algorithms.training import TorchAlgorithm, TrainingSettings, id_embedding, look_up
+from featquant.algorithms.views import Standardiser
 from featquant.errors import CellError
-from featquant.features.inputs import Inputs
+from featquant.features.inputs import SPARSE, Inputs
 
-# One extreme value, such as a fill for a missing date, must not swamp the first layer.
-MAX_DEVIATIONS = 5
+FLAGGED = ("category", "labels", *SPARSE)
 
 
 class NetworkSettings(TrainingSettings):
@@ -27,24 +28,26 @@ class InterestSettings(NetworkSettings):
 
 
 class _SideColumns:
-    """Standardised numbers, then each category's or label list's flags, scaled to sum to one."""
+    """Standardised numbers, then each other feature's flags or weights, scaled to sum to one; and windows' numbers."""
 
     def __init__(self, train: Inputs) -> None:
-        self.tables: list[tuple[str, np.ndarray]] = []
-        for block in train.blocks:
-            if block.kind == "number":
-                seen = train.values(block)
-                spread = np.where(np.ptp(seen, axis=0) > 0, seen.std(axis=0), np.inf)
-                scaled = ((block.values - seen.mean(axis=0)) / spread).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
-                self.tables.append((block.lookup, scaled))
-        self.numbers = sum(table.shape[1] for _, table in self.tables)
-        flagged = [block for block in train.blocks if block.kind in ("category", "labels", "text")]
-        self.tables += [(b.lookup, b.values / b.values.sum(axis=1, keepdims=True).clip(min=1)) for b in flagged]
-        self.flag_widths = [len(block.columns) for block in flagged]
+        self.scalers = {b.name: Standardiser(train.values(b)) for b in train.blocks if b.kind == "number"}
+        self.numbers = sum(len(block.columns) for block in train.blocks if block.kind == "number")
+        self.flag_widths = [len(block.columns) for block in train.blocks if block.kind in FLAGGED]
 
     def of(self, rows: Inputs) -> np.ndarray:
-        parts = [table.astype(np.float32)[rows.lookups[lookup]] for lookup, table in self.tables]
+        require_memory(3 * 4 * len(rows) * len(rows.columns), "The network's inputs")
+        tables = [(b.lookup, self.scalers[b.name](b.values)) for b in rows.blocks if b.kind == "number"]
+        flags = [(block.lookup, block.dense()) for block in rows.blocks if block.kind in FLAGGED]
+        tables += [(lookup, each / each.sum(axis=1, keepdims=True).clip(min=1)) for lookup, each in flags]
+        parts = [table.astype(np.float32)[rows.lookups[lookup]] for lookup, table in tables]
         return np.hstack([np.empty((len(rows), 0), np.float32), *parts])
+
+    @staticmethod
+    def windows_of(rows: Inputs) -> np.ndarray:
+        """A window not seen in training is 0."""
+        numbers = np.hstack([np.empty((len(rows), 0)), *(rows.values(b) for b in rows.blocks if b.kind == "window")])
+        return np.where(numbers % 1, 0, numbers).astype(int)
 
 
 class _Fields(nn.Module):
@@ -56,11 +59,14 @@ class _Fields(nn.Module):
         self.widths = [side.numbers, *side.flag_widths]
         size = settings.side_embedding_size
         self.categories = nn.ParameterList(torch.randn(width, size) * 0.1 for width in side.flag_widths)
-        self.size = len(self.ids) * settings.embedding_size + side.numbers + len(side.flag_widths) * size
+        self.windows = nn.ModuleList(id_embedding(seen.max() + 1, size, seen) for seen in side.windows_of(train).T)
+        small = len(self.categories) + len(self.windows)
+        self.size = len(self.ids) * settings.embedding_size + side.numbers + small * size
 
-    def forward(self, ids: dict[str, Tensor], side: Tensor) -> list[Tensor]:
+    def forward(self, ids: dict[str, Tensor], side: Tensor, windows: Tensor) -> list[Tensor]:
         numbers, *flags = side.split(self.widths, dim=1)
         embedded = [each @ weights for each, weights in zip(flags, self.categories, strict=True)]
+        embedded += [look_up(table, windows[:, at]) for at, table in enumerate(self.windows)]
         return [*(look_up(table, ids[owner]) for owner, table in self.ids.items()), numbers, *embedded]
 
 
@@ -87,10 +93,10 @@ class _WideDeepModel(nn.Module):
         self.wide_ids = _id_embeddings(train, 1)
         self.wide_side = nn.Parameter(torch.zeros(sum(self.fields.widths)))
 
-    def forward(self, users: Tensor, items: Tensor, side: Tensor) -> Tensor:
+    def forward(self, users: Tensor, items: Tensor, side: Tensor, windows: Tensor) -> Tensor:
         ids = {"user": users, "item": items}
         wide = side @ self.wide_side + sum(look_up(table, ids[owner])[:, 0] for owner, table in self.wide_ids.items())
-        return wide + self.deep(torch.cat(self.fields(ids, side), dim=1))
+        return wide + self.deep(torch.cat(self.fields(ids, side, windows), dim=1))
 
 
 class _InterestModel(nn.Module):
@@ -109,8 +115,8 @@ class _InterestModel(nn.Module):
         self.attention = nn.Linear(self.ATTENTION_UNITS, 1)
         self.deep = _perceptron(self.fields.size + size, settings)
 
-    def forward(self, users: Tensor, items: Tensor, side: Tensor) -> Tensor:
-        fields = self.fields({"user": users, "item": items}, side)
+    def forward(self, users: Tensor, items: Tensor, side: Tensor, windows: Tensor) -> Tensor:
+        fields = self.fields({"user": users, "item": items}, side, windows)
         history, target = self.history[users.long()], fields[1][:, None]
         past = look_up(self.fields.ids["item"], history.clamp(min=0))
         hidden = self.of_past(past) + self.of_target(target) + self.of_both(past * target)
@@ -139,7 +145,7 @@ class WideDeep(TorchAlgorithm):
         return self.Model(train, self.side, self.settings)
 
     def arrays(self, rows: Inputs) -> list[np.ndarray]:
-        return [rows.users, rows.items, self.side.of(rows)]
+        return [rows.users, rows.items, self.side.of(rows), self.side.windows_of(rows)]
 
 
 class DeepInterest(WideDeep):

@@ -11,6 +11,7 @@ from featquant.algorithms.base import Algorithm, Context
 from featquant.algorithms.environments import missing_python
 from featquant.config.algorithm import AdapterName, AlgorithmSpec
 from featquant.config.plugins import Plugin, activate, imported_libraries
+from featquant.extras import missing_extras
 from featquant.hashing import code_digest, digest
 
 
@@ -23,17 +24,28 @@ class Adapter:
     helpers: tuple[str, ...] = ()
 
 
+_KNN = ("numba", "scipy", "sklearn")
 ADAPTERS: dict[AdapterName, Adapter] = {
-    "estimator": Adapter("estimator", "Estimator", ("sklearn", "scipy"), ("transformers", "isolated", "../guest/host")),
+    "estimator": Adapter(
+        "estimator", "Estimator", ("sklearn", "scipy"), ("views", "transformers", "isolated", "../guest/host")
+    ),
     "surprise": Adapter("surprise", "Surprise", ("surprise",)),
     "lenskit": Adapter("lenskit", "LensKit", ("lenskit", "torch")),
-    "myfm": Adapter("myfm", "BayesianFM", ("myfm",)),
-    "flaml": Adapter("flaml", "Flaml", ("flaml", "lightgbm", "xgboost", "sklearn")),
+    "myfm": Adapter("myfm", "BayesianFM", ("myfm",), ("views",)),
+    "stacked-fm": Adapter("stacking", "StackedFM", ("myfm", "lightgbm", "numba"), ("myfm", "views", "neighbourhood")),
+    "flaml": Adapter("flaml", "Flaml", ("flaml", "lightgbm", "xgboost", "sklearn"), ("views",)),
     "h2o": Adapter("h2o", "H2O", ("h2o",), ("h2o_server",)),
-    "auto-sklearn": Adapter("autosklearn", "AutoSklearn", (), ("estimator", "isolated", "../guest/*")),
+    "auto-sklearn": Adapter("autosklearn", "AutoSklearn", (), ("estimator", "views", "isolated", "../guest/*")),
     "svdpp-adam": Adapter("svdpp", "SVDpp", ("torch",), ("training",)),
-    "wide-deep": Adapter("networks", "WideDeep", ("torch",), ("training",)),
-    "din": Adapter("networks", "DeepInterest", ("torch",), ("training",)),
+    "wide-deep": Adapter("networks", "WideDeep", ("torch",), ("training", "views")),
+    "din": Adapter("networks", "DeepInterest", ("torch",), ("training", "views")),
+    "neighbours": Adapter("neighbours", "Neighbours", ("numba", "scipy"), ("neighbourhood",)),
+    "genre-mf": Adapter("genre_mf", "GenreMF", ("numba",), ("side_tables",)),
+    "demographic-hybrid": Adapter("demographic", "DemographicHybrid", _KNN, ("neighbourhood", "side_tables", "views")),
+    "cluster-reduced-cf": Adapter(
+        "reduction", "ClusterReducedCF", (*_KNN, "networkx"), ("neighbourhood", "side_tables")
+    ),
+    "imputed-knn": Adapter("imputation", "ImputedKNN", _KNN, ("neighbourhood",)),
 }
 _DISTRIBUTIONS = {"sklearn": ["scikit-learn"], "surprise": ["scikit-surprise"], "xgboost": ["xgboost-cpu", "xgboost"]}
 
@@ -51,18 +63,23 @@ def adapter_digest(spec: AlgorithmSpec) -> str:
     )
 
 
-def library_versions(spec: AlgorithmSpec) -> dict[str, str]:
+def _libraries(spec: AlgorithmSpec) -> set[str]:
     # The requirements of an environment are part of the entry's settings.
     local: list[AlgorithmSpec | Plugin] = [*([] if spec.environment else [spec]), *spec.steps.values()]
-    libraries = {
-        "numpy",
-        *ADAPTERS[spec.adapter].libraries,
-    }
+    libraries = {"numpy", *ADAPTERS[spec.adapter].libraries}
     for part in local:
         libraries |= imported_libraries(part.target, part.sources)
     if spec.tune:
         libraries |= {"ConfigSpace", "smac"} if spec.tune.method == "smac" else {"ConfigSpace"}
-    return {library: version(library) for library in sorted(libraries - {"featquant"})}
+    return libraries - {"featquant"}
+
+
+def library_versions(spec: AlgorithmSpec) -> dict[str, str]:
+    return {library: version(library) for library in sorted(_libraries(spec))}
+
+
+def missing_library(spec: AlgorithmSpec) -> str | None:
+    return missing_extras(_libraries(spec))
 
 
 @cache
@@ -82,6 +99,8 @@ def version(library: str) -> str:
 
 
 def missing_prerequisite(spec: AlgorithmSpec) -> str | None:
+    if cure := missing_library(spec):
+        return cure
     if spec.adapter == "h2o" and shutil.which("java") is None:
         return "Java is not on PATH. Install a Java runtime, such as OpenJDK 17."
     return missing_python(spec.environment) if spec.environment else None

@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from featquant.algorithms.base import Algorithm
+from featquant.algorithms.base import OwnAlgorithm
 from featquant.config.document import Strict
 from featquant.features.inputs import Inputs
 
@@ -26,7 +26,7 @@ class TrainingSettings(Strict):
     device: str = "auto"
 
 
-class TorchAlgorithm(Algorithm):
+class TorchAlgorithm(OwnAlgorithm):
     """Adam on standardised ratings, with a rate that rises and then falls to zero."""
 
     Settings: ClassVar[type[TrainingSettings]] = TrainingSettings
@@ -42,7 +42,7 @@ class TorchAlgorithm(Algorithm):
         return [rows.users, rows.items]
 
     def configure(self, params: dict[str, Any]) -> None:
-        self.settings: Any = self.Settings.model_validate(params)
+        super().configure(params)
         automatic = "cuda" if torch.cuda.is_available() else "cpu"
         self.device = torch.device(automatic if self.settings.device == "auto" else self.settings.device)
 

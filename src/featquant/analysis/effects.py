@@ -1,81 +1,139 @@
-"""A verdict for each feature of an ablation, or for each pair of feature sets with the same test rows."""
+"""Which results are held against which: features of an ablation, feature sets, or algorithms and their baseline."""
 
-from functools import cache
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featquant.analysis.intervals import Difference, paired_difference, verdict
-from featquant.analysis.scores import final_predictions
-from featquant.config.study import Ablation
-from featquant.predictions import StoredRun
+from featquant.analysis.lists import OF_A_LIST
+from featquant.analysis.pairing import Pair, Pairing, judge
+from featquant.config.dataset import OWNERS
+from featquant.config.study import Study
 
-LEVEL = 0.95
-MEASURES = ["delta_rmse", "ci_low", "ci_high", "verdict"]
+# A band of history lengths starts at each of these counts of training ratings.
+BANDS = (0, 1, 5, 20, 80, 320)
+MIN_ROWS_A_BAND = 100
 
 
-class _Pairing:
-    def __init__(self, run: StoredRun) -> None:
-        self.run = run
-        self.cells = {(c.algorithm, c.feature_set, c.fold): c for c in run.cells if c.outcome.status == "ok"}
-        self._clusters = cache(self._load_clusters)
+@dataclass(frozen=True)
+class Comparisons:
+    study: Study
+    labels: list[str]
+    pairs: dict[Any, Pair]
 
-    def compare(self, algorithms: list[str], with_set: str, without_set: str) -> Difference | None:
-        """`algorithms` are one algorithm under its seeds. None unless both sides have the same rows of every fold."""
-        folds = sorted({fold for algorithm, _, fold in self.cells if algorithm in algorithms})
-        wanted = [[(name, each, fold) for name in algorithms for fold in folds] for each in (with_set, without_set)]
-        if len(folds) * len(algorithms) < 2 or not all(key in self.cells for side in wanted for key in side):
-            return None
-        sides = [[self.cells[key] for key in side] for side in wanted]
-        truths, other_truths = (tuple(cell.truth_key for cell in side[: len(folds)]) for side in sides)
-        if truths != other_truths:
-            return None
-        errors_with, errors_without = (
-            np.concatenate([final_predictions(self.run, c) - self.run.ratings(c) for c in side]).reshape(
-                len(algorithms), -1
-            )
-            for side in sides
+    def in_rmse(self) -> pd.DataFrame:
+        differences = {key: pair.in_rmse() for key, pair in self.pairs.items()}
+        return judge(differences, self.labels, self.study.smallest_effect_size)
+
+    def in_lists(self) -> pd.DataFrame:
+        """Each metric at each length is a family of its own, whose intervals hold together."""
+        if self.study.top_n is None:
+            return pd.DataFrame()
+        tables = []
+        for length in self.study.top_n.lengths:
+            found = {key: pair.in_lists(length) for key, pair in self.pairs.items()}
+            for name in OF_A_LIST:
+                family = {(*key, f"{name}@{length}"): each[name] for key, each in found.items() if name in each}
+                tables.append(judge(family, [*self.labels, "metric"], self.study.top_n.smallest_effect, of_rmse=False))
+        return pd.concat([table for table in tables if not table.empty] or tables[:1], ignore_index=True)
+
+    def by_history(self) -> pd.DataFrame:
+        """The change in RMSE among the test rows whose user, or item, has so many training ratings."""
+        differences = {}
+        for key, pair in self.pairs.items():
+            for owner in (each for each in OWNERS if f"{each}_ratings" in pair.rows):
+                bands = np.digitize(pair.rows[f"{owner}_ratings"], BANDS) - 1
+                for band in np.flatnonzero(np.bincount(bands) >= MIN_ROWS_A_BAND):
+                    chosen = bands == band
+                    differences[*key, owner, band_name(int(band)), int(chosen.sum())] = pair.in_rmse(chosen)
+        return judge(differences, [*self.labels, "history_of", "ratings", "test_rows"], self.study.smallest_effect_size)
+
+
+def band_name(band: int) -> str:
+    if band == len(BANDS) - 1:
+        return f"{BANDS[band]} or more"
+    return f"{BANDS[band]} to {BANDS[band + 1] - 1}" if band else "0"
+
+
+def _comparisons(
+    pairing: Pairing, labels: list[str], pairs: dict[Any, Pair | None], replicated: bool = True
+) -> Comparisons:
+    """With `replicated`, only the pairs that have two folds or two seeds, and so an interval."""
+    found = {key: p for key, p in pairs.items() if p and (not replicated or sum(map(len, p.sides[0])) > 1)}
+    return Comparisons(pairing.run.study, labels, found)
+
+
+def _seeds(study: Study) -> dict[str, list[str]]:
+    if study.ablation:
+        return study.ablation.repeats
+    return {spec.name: [spec.name] for spec in study.algorithms if spec.uses_features and not spec.point}
+
+
+def of_features(pairing: Pairing) -> Comparisons:
+    """An ablation's contrasts; in any other run, each pair of feature sets."""
+    study = pairing.run.study
+    if study.ablation:
+        labels = ["algorithm", "feature", "comparison"]
+        contrasts = [((c.feature, str(c.comparison)), c.with_set, c.without_set) for c in study.ablation.contrasts]
+    else:
+        labels, sets = ["algorithm", "feature_set", "against"], _by_size(study)
+        contrasts = [((larger, smaller), larger, smaller) for smaller, larger in combinations(sets, 2)]
+    pairs = {
+        (algorithm, *key): pairing.pair((seeds, first), (seeds, second))
+        for algorithm, seeds in _seeds(study).items()
+        for key, first, second in contrasts
+    }
+    return _comparisons(pairing, labels, pairs)
+
+
+def of_the_most(pairing: Pairing) -> Comparisons:
+    """The smallest set against the largest with the same rows; in an ablation, also each feature added to the ids."""
+    study = pairing.run.study
+    pairs: dict[Any, Pair | None] = {}
+    smallest, *larger = _by_size(study)
+    candidates = ["all"] if study.ablation or study.quantity_curve else larger[::-1]
+    for algorithm, seeds in _seeds(study).items():
+        for name in candidates:
+            if pair := pairing.pair((seeds, name), (seeds, smallest)):
+                pairs[algorithm, name, smallest] = pair
+                break
+        for each in study.ablation.contrasts if study.ablation else ():
+            if each.comparison == "add":
+                pairs[algorithm, each.with_set, each.without_set] = pairing.pair(
+                    (seeds, each.with_set), (seeds, each.without_set)
+                )
+    return _comparisons(pairing, ["algorithm", "feature_set", "against"], pairs)
+
+
+def of_algorithms(pairing: Pairing) -> Comparisons:
+    """Each result against the study's baseline algorithm, on the same set if that uses features."""
+    study = pairing.run.study
+    specs = {spec.name: spec for spec in study.algorithms if not spec.point}
+    baseline = specs.pop(study.baseline_algorithm or "", None)
+    pairs = {
+        (name, on, baseline.name): pairing.pair(
+            ([name], on), ([baseline.name], on if baseline.uses_features else study.baseline_set)
         )
-        return paired_difference(errors_with, errors_without, *self._clusters(truths))
-
-    def _load_clusters(self, truths: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        folds = [self.run.store.load_truth(key, ["user", "item"]) for key in truths]
-        users, items = (np.concatenate([fold[owner] for fold in folds]) for owner in ("user", "item"))
-        return pd.factorize(users)[0], pd.factorize(items)[0], np.repeat(range(len(folds)), list(map(len, folds)))
-
-
-def effect_table(run: StoredRun) -> pd.DataFrame:
-    return _feature_effects(run, run.study.ablation) if run.study.ablation else _set_comparisons(run)
-
-
-def _feature_effects(run: StoredRun, ablation: Ablation) -> pd.DataFrame:
-    pairing = _Pairing(run)
-    differences = {
-        (algorithm, each.feature, each.comparison): pairing.compare(seeds, each.with_set, each.without_set)
-        for algorithm, seeds in ablation.repeats.items()
-        for each in ablation.contrasts
+        for name in specs
+        for on in study.feature_sets
+        if baseline
     }
-    effects = _judge(differences, ["algorithm", "feature", "comparison"], run.study.smallest_effect_size)
-    return effects.assign(against="placebo" if ablation.placebo else "absent", budget=run.provenance["budget"])
+    return _comparisons(pairing, ["algorithm", "feature_set", "against"], pairs)
 
 
-def _set_comparisons(run: StoredRun) -> pd.DataFrame:
-    pairing, sets = _Pairing(run), run.study.feature_sets
-    differences = {
-        (spec.name, larger, smaller): pairing.compare([spec.name], larger, smaller)
-        for spec in run.study.algorithms
-        for smaller, larger in combinations(sorted(sets, key=lambda name: len(sets[name].features)), 2)
+def of_coverage(pairing: Pairing) -> Comparisons:
+    """Each side feature, known for a share of its owners, against the ids."""
+    study = pairing.run.study
+    pairs = {
+        (algorithm, feature, share): pairing.pair((seeds, name), (seeds, "ids"))
+        for algorithm, seeds in _seeds(study).items()
+        for feature, points in (study.quantity_curve.coverage if study.quantity_curve else {}).items()
+        for share, name in points
     }
-    return _judge(differences, ["algorithm", "feature_set", "against"], run.study.smallest_effect_size)
+    return _comparisons(pairing, ["algorithm", "feature", "known_share"], pairs, replicated=False)
 
 
-def _judge(differences: dict[Any, Difference | None], labels: list[str], smallest: float) -> pd.DataFrame:
-    found = {key: difference for key, difference in differences.items() if difference}
-    rows = []
-    for key, difference in found.items():
-        # Bonferroni: all the table's intervals hold together at the stated level.
-        low, high = difference.interval(1 - (1 - LEVEL) / len(found))
-        rows.append((*key, difference.delta, low, high, verdict(difference.delta, low, high, smallest), smallest))
-    return pd.DataFrame(rows, columns=[*labels, *MEASURES, "smallest_effect"])
+def _by_size(study: Study) -> list[str]:
+    return sorted(study.feature_sets, key=lambda name: len(study.feature_sets[name].features))

@@ -1,4 +1,4 @@
-"""The paired difference in RMSE between two models, with its uncertainty."""
+"""The paired difference between two models, with its uncertainty."""
 
 from dataclasses import dataclass
 
@@ -22,15 +22,21 @@ class Difference:
 def paired_difference(
     errors_with: np.ndarray, errors_without: np.ndarray, users: np.ndarray, items: np.ndarray, folds: np.ndarray
 ) -> Difference:
-    """Errors have one line for each seed and one column for each test row. Needs two seeds or two folds.
-
-    The variance adds up three sources: which users were sampled, which items, and the models' own noise.
-    """
+    """Errors have one line for each seed and one column for each test row."""
     squared_with, squared_without = errors_with**2, errors_without**2
     # A difference of squares over the sum of the roots is the difference of the roots.
     roots = np.sqrt(squared_with.mean()) + np.sqrt(squared_without.mean())
-    by_seed = (squared_with - squared_without) / (roots or 1)
+    return mean_difference((squared_with - squared_without) / (roots or 1), users, items, folds)
+
+
+def mean_difference(by_seed: np.ndarray, users: np.ndarray, items: np.ndarray, folds: np.ndarray) -> Difference:
+    """The mean of paired differences. Its variance adds up the sampling of users, of items, and the models' noise.
+
+    One seed on one fold says nothing of the last, so the error is then NaN.
+    """
     by_row = by_seed.mean(axis=0)
+    if len(by_seed) == 1 and folds.min() == folds.max():
+        return Difference(float(by_row.mean()), np.nan, 1)
     by_rows_alone = by_row.var() / len(by_row)
 
     # Each of the two counts the rows' own noise, so the second adds only what it has beyond that.

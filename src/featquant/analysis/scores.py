@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from featquant.config.loading import SCORE_COLUMNS
+from featquant.analysis.lists import Lists, list_columns
+from featquant.config.loading import SCORE_COLUMNS, SWEEP_COLUMNS
 from featquant.config.plugins import Plugin, activate
 from featquant.errors import InputError, unknown_name
 from featquant.guest.construction import import_class
@@ -17,9 +18,29 @@ METRICS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
 }
 
 
-def final_predictions(run: StoredRun, cell: StoredCell) -> np.ndarray:
-    predicted = cell.outcome.values
+def final_predictions(run: StoredRun, cell: StoredCell, array: str | None = None) -> np.ndarray:
+    """Those of the test rows, or another array of the cell's."""
+    predicted = cell.outcome.values if array is None else cell.outcome.arrays[array]
     return predicted.clip(*run.study.data.ratings.scale) if run.study.clips(cell.algorithm) else predicted
+
+
+def _errors(truth: np.ndarray, predicted: np.ndarray, prefix: str = "") -> dict[str, float]:
+    return {prefix + name: metric(truth, predicted) for name, metric in METRICS.items()}
+
+
+def _scores(run: StoredRun, cell: StoredCell) -> dict[str, float]:
+    truth, predicted, arrays = run.ratings(cell), final_predictions(run, cell), cell.outcome.arrays
+    scores = _errors(truth, predicted) | {"n_test": len(truth)}
+    if "training ratings" in arrays:
+        scores |= _errors(arrays["training ratings"], final_predictions(run, cell, "training predictions"), "train_")
+    if "pooled" in arrays and (kept := arrays["pooled"] >= 0).any():
+        means = pd.DataFrame(np.column_stack([truth, predicted])[kept]).groupby(arrays["pooled"][kept]).mean()
+        scores |= _errors(means[0].to_numpy(), means[1].to_numpy(), "reduced_")
+    return scores | (Lists(run, cell).scores() if run.study.top_n else {})
+
+
+def metric_columns(scores: pd.DataFrame) -> list[str]:
+    return [name for name in scores if name not in (*SCORE_COLUMNS, "caveat")]
 
 
 def score_table(run: StoredRun) -> pd.DataFrame:
@@ -37,11 +58,11 @@ def score_table(run: StoredRun) -> pd.DataFrame:
             "message": cell.outcome.message,
         }
         if cell.outcome.status == "ok":
-            truth, predicted = run.ratings(cell), final_predictions(run, cell)
-            row |= {name: metric(truth, predicted) for name, metric in METRICS.items()} | {"n_test": len(truth)}
-            row |= custom.get(_scored_as(cell), {})
+            row |= _scores(run, cell) | custom.get(_scored_as(cell), {})
         rows.append(row)
-    metrics, at = [*METRICS, *run.study.metrics], SCORE_COLUMNS.index("n_test")
+    optional = [name for name in (*SWEEP_COLUMNS, "reduced_rmse", "reduced_mae") if any(name in row for row in rows)]
+    metrics = list(dict.fromkeys([*METRICS, *run.study.metrics, *optional, *list_columns(run)]))
+    at = SCORE_COLUMNS.index("n_test")
     scores = pd.DataFrame(rows, columns=[*SCORE_COLUMNS[:at], *metrics, *SCORE_COLUMNS[at:]])
     scores = scores.astype({"n_test": "Int64"} | dict.fromkeys(metrics, float))
     if caveat := run.study.data.caveat:
@@ -50,8 +71,7 @@ def score_table(run: StoredRun) -> pd.DataFrame:
 
 
 def store_custom_metrics(run: StoredRun) -> None:
-    scored = [cell for cell in run.cells if cell.outcome.status == "ok"]
-    metrics = run.study.metrics
+    scored, metrics = run.finished.values(), run.study.metrics
     run.store.save_metrics(
         {_scored_as(c): custom_metrics(metrics, run.ratings(c), final_predictions(run, c)) for c in scored}
     )
@@ -73,18 +93,19 @@ def _scored_as(cell: StoredCell) -> str:
     return f"{cell.key} {cell.algorithm}"
 
 
-def prediction_table(run: StoredRun, algorithm: str, feature_set: str) -> pd.DataFrame:
+def finished_cells(run: StoredRun, algorithm: str, feature_set: str) -> list[StoredCell]:
     specs = {spec.name: spec for spec in run.study.algorithms}
     if algorithm not in specs:
         raise InputError(unknown_name("algorithm", algorithm, specs))
     if feature_set not in run.study.feature_sets:
         raise InputError(unknown_name("feature set", feature_set, run.study.feature_sets))
-    folds = [
-        run.test_rows(cell).assign(fold=cell.fold, prediction=final_predictions(run, cell))
-        for cell in run.cells
-        if (cell.algorithm, cell.feature_set, cell.outcome.status) == (algorithm, feature_set, "ok")
-    ]
-    if not folds:
+    cells = [cell for key, cell in run.finished.items() if key[:2] == (algorithm, feature_set)]
+    if not cells:
         hint = "" if specs[algorithm].uses_features else f" It uses no features and runs on {run.study.baseline_set}."
         raise InputError(f"there are no predictions of {algorithm} on {feature_set}.{hint}")
+    return cells
+
+
+def prediction_table(run: StoredRun, cells: list[StoredCell]) -> pd.DataFrame:
+    folds = [run.test_rows(cell).assign(fold=cell.fold, prediction=final_predictions(run, cell)) for cell in cells]
     return pd.concat(folds, ignore_index=True)[["user", "item", "fold", "rating", "prediction"]]

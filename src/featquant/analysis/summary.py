@@ -10,9 +10,11 @@ ALL = "All with features"
 class Summary:
     def __init__(self, study: Study, scores: pd.DataFrame) -> None:
         self.study = study
-        self.specs = {spec.name: spec for spec in study.algorithms}
+        self.specs = {spec.name: spec for spec in study.algorithms if not spec.point}
         scored = scores[scores.status == "ok"]
         self.folds: list[int] = sorted(map(int, scored.fold.unique()))
+        # A sweep's values only describe. Ranking them by their test scores would be tuning on the test rows.
+        scored = scored[scored.algorithm.isin(self.specs)]
         self.sizes = {name: len(each.features) for name, each in study.feature_sets.items()}
         grouped = scored.groupby(["algorithm", "feature_set"], sort=False).rmse
         self.scored = scored

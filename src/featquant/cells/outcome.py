@@ -12,6 +12,8 @@ class Outcome:
     message: str = ""
     # For a cell, its unclipped predictions in the order of the test rows.
     values: np.ndarray = field(default_factory=lambda: np.empty(0))
+    # What else a cell predicted: lists, training rows, or the test rows with fewer features.
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     log: str = ""
     seconds: float = 0

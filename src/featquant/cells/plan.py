@@ -1,15 +1,17 @@
 """Turn a study and its data into cells, each with a key that hashes what it consumes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from featquant.algorithms.registry import version
 from featquant.cells import tasks
-from featquant.cells.worker import Task
+from featquant.cells.importance import forest_importance
+from featquant.cells.worker import Limits, Task
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.config.dataset import OWNERS
 from featquant.config.feature import CustomFeature
@@ -42,6 +44,11 @@ class Cell:
         return self.algorithm.name if self.algorithm else "Gini importance"
 
     @property
+    def family(self) -> str:
+        """The entry that the cell's was derived from for a sweep, or else its own."""
+        return self.algorithm.point.of if self.algorithm and self.algorithm.point else self.name
+
+    @property
     def uses_features(self) -> bool:
         return self.algorithm is None or self.algorithm.uses_features
 
@@ -60,6 +67,7 @@ class Plan:
         # Cached for each plan, not for the class, so that a notebook does not keep every plan's rows.
         self._split = cache(self._split_rows)
         self._problem_digest = cache(self._digest_problem)
+        self._extras = cache(self._choose_extras)
         self.columns = cache(self._count_columns)
         self.truth_key = cache(self._digest_truth)
 
@@ -78,11 +86,11 @@ class Plan:
         if self.study.importance is None:
             return None
         name, trees = self.study.importance.feature_set, self.study.importance.trees
-        software = code_digest("features/*.py", "cells/tasks.py"), version("sklearn")
+        software = code_digest("features/*.py", "splits.py", "cells/importance.py"), version("sklearn")
         return Cell(None, name, 1, digest(trees, software, self._inputs(name, 1, True)))
 
     def select(self, algorithms: Names, feature_sets: Names, folds: Sequence[int] | None) -> list[Cell]:
-        """Algorithms that use no features belong to every set. Choosing algorithms leaves Gini importance out."""
+        """Algorithms that use no features belong to every set. Choosing some takes their sweeps, but no importance."""
         choices = {
             "algorithm": (algorithms, [spec.name for spec in self.study.algorithms]),
             "feature set": (feature_sets, self.study.feature_sets),
@@ -97,7 +105,7 @@ class Plan:
         return [
             cell
             for cell in [*self.cells, *filter(None, [self.importance])]
-            if (algorithms is None or cell.name in algorithms)
+            if (algorithms is None or cell.name in algorithms or cell.family in algorithms)
             and (feature_sets is None or cell.feature_set in feature_sets or not cell.uses_features)
             and (folds is None or cell.fold in folds)
         ]
@@ -105,6 +113,7 @@ class Plan:
     def missing_data(self, feature_set: str, with_features: bool = True) -> str | None:
         chosen = self.study.feature_sets[feature_set]
         columns = [*self.study.rows.columns(), *chosen.rows.columns(), self.study.split.column]
+        columns += [self.study.top_n.time] if self.study.top_n else []
         columns += [c for name in chosen.features for c in self.study.features[name].columns() if with_features]
         return next((cure for name, cure in self.dataset.unavailable.items() if name in columns), None)
 
@@ -122,16 +131,24 @@ class Plan:
         ids = {owner: data.tables[owner].index[data.column(owner)[rows]] for owner in OWNERS}
         return pd.DataFrame(ids | {"rating": data.ratings[rows]})
 
-    def call(self, cell: Cell) -> tuple[Task, tuple[Any, ...], float]:
-        """The task that computes the cell, its arguments and its time limit."""
+    def histories(self, feature_set: str, fold: int) -> dict[str, np.ndarray]:
+        """For each test row, how many training ratings its user and its item have."""
+        train, test = self.rows(feature_set, fold)
+        lines = {owner: self.dataset.lines(owner) for owner in OWNERS}
+        return {f"{o}_ratings": np.bincount(of[train], minlength=of.max() + 1)[of[test]] for o, of in lines.items()}
+
+    def call(self, cell: Cell) -> tuple[Task, tuple[Any, ...], Limits]:
+        """The task that computes the cell, its arguments and its limits."""
         spec = cell.algorithm
         seed = self.study.model_seed + cell.fold + (spec.seed_offset if spec else 0)
         problem = self.problem(cell.feature_set, cell.fold, cell.uses_features)
         if spec is None:
             assert self.study.importance
             time_limit = max(each.time_limit for each in self.study.algorithms)
-            return tasks.gini_importance, (problem, self.study.importance.trees, seed), time_limit
-        return tasks.run_cell, (spec, problem, seed, self._software[spec.name]), spec.time_limit
+            return forest_importance, (problem, self.study.importance.trees, seed), Limits(time_limit)
+        extras = self._extras(cell.feature_set, cell.fold, spec.point is not None)
+        limits = Limits(spec.time_limit * self._fits(cell), spec.memory_limit)
+        return tasks.run_cell, (spec, problem, seed, self._software[spec.name], extras), limits
 
     def estimate(self, cell: Cell) -> float:
         """Roughly how many seconds the cell takes."""
@@ -143,12 +160,28 @@ class Plan:
             assert self.study.importance
             return self.study.importance.trees * SECONDS_A_GINI_TREE * size
         one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
-        return one_fit * (1 + (spec.tune.trials if spec.tune else 0))
+        return one_fit * ((spec.tune.trials if spec.tune else 0) + self._fits(cell) + bool(self.study.top_n))
+
+    def _fits(self, cell: Cell) -> int:
+        """Ordering features best first takes about four fits for each."""
+        counts = self._extras(cell.feature_set, cell.fold, False).best_counts
+        return 1 + len(counts) + 4 * len(self.study.feature_sets[cell.feature_set].features) * bool(counts)
+
+    def _choose_extras(self, feature_set: str, fold: int, in_sweep: bool) -> tasks.Extras:
+        top_n, curve = self.study.top_n, self.study.quantity_curve
+        extras = tasks.Extras(
+            training=in_sweep, best_counts=tuple(curve.counts) if curve and feature_set == "all" else ()
+        )
+        if top_n is None:
+            return extras
+        times = self.dataset.column(top_n.time)[self.rows(feature_set, fold)[0]] if top_n.time else None
+        return replace(extras, lengths=tuple(top_n.lengths), max_users=top_n.users, times=times)
 
     def _cell(self, spec: AlgorithmSpec, feature_set: str, fold: int) -> Cell:
+        inputs = self._inputs(feature_set, fold, spec.uses_features)
         if not self.missing_data(feature_set, spec.uses_features):
             spec = spec.for_rows(len(self.rows(feature_set, fold)[0]))
-        inputs = self._inputs(feature_set, fold, spec.uses_features)
+            inputs.append(self._extras(feature_set, fold, spec.point is not None).digest())
         return Cell(spec, feature_set, fold, digest(spec.settings(), self._software[spec.name], inputs))
 
     def _inputs(self, feature_set: str, fold: int, with_features: bool) -> list[Any]:
@@ -169,6 +202,8 @@ class Plan:
         features: list[Any] = [(name, feature.plain()) for name, feature in problem.features.items()]
         custom = [feature for feature in problem.features.values() if isinstance(feature, CustomFeature)]
         out_of_fold = problem.out_of_fold and any(f.type in ("statistic", "custom") for f in problem.features.values())
+        if any(feature.type == "text" for feature in problem.features.values()):
+            features.append(version("sklearn"))
         # Only a custom feature can see the ids as typed, or import a library of its own.
         for feature in custom:
             features += [(name, version(name)) for name in sorted(imported_libraries(feature.target, feature.sources))]
@@ -182,7 +217,9 @@ class Plan:
     def _digest_truth(self, feature_set: str, fold: int) -> str:
         rows, data = self.rows(feature_set, fold)[1], self.dataset
         ids = [data.tables[owner].index.tolist() for owner in OWNERS]
-        return digest(data.users[rows], data.items[rows], data.ratings[rows], ids)
+        return digest(
+            data.users[rows], data.items[rows], data.ratings[rows], ids, *self.histories(feature_set, fold).values()
+        )
 
     def _count_columns(self, feature_set: str) -> int:
         return len(self.problem(feature_set, 1).encode()[0].columns)

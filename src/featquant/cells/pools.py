@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any
 
 from featquant.cells.outcome import Outcome
-from featquant.cells.worker import Task, Worker
+from featquant.cells.worker import Limits, Task, Worker
 from featquant.config.study import Slurm
 from featquant.errors import InputError
+from featquant.extras import missing_extras
 
 CONNECT_SECONDS = 15
 
@@ -26,7 +27,7 @@ class WarmWorkers:
         self._busy: set[Worker] = set()
         self._closed = False
 
-    def run(self, task: Task, arguments: tuple[Any, ...], time_limit: float) -> Outcome:
+    def run(self, task: Task, arguments: tuple[Any, ...], limits: Limits) -> Outcome:
         with self._lock:
             if self._closed:
                 return Outcome("failed", "the run was stopped.")
@@ -35,7 +36,7 @@ class WarmWorkers:
             worker = self._idle.pop() if self._idle else Worker()
             self._busy.add(worker)
         try:
-            return worker.run(task, arguments, time_limit)
+            return worker.run(task, arguments, limits)
         finally:
             with self._lock:
                 self._busy.remove(worker)
@@ -53,13 +54,13 @@ class WarmWorkers:
 @dataclass(frozen=True)
 class Pool:
     executor: Executor
-    run: Callable[[Task, tuple[Any, ...], float], Outcome]
+    run: Callable[[Task, tuple[Any, ...], Limits], Outcome]
     # How many tasks can run at once. A cluster's number changes as workers come and go.
     slots: Callable[[], int]
 
-    def submit(self, task: Task, arguments: tuple[Any, ...], time_limit: float) -> Future[Outcome]:
+    def submit(self, task: Task, arguments: tuple[Any, ...], limits: Limits) -> Future[Outcome]:
         # As one partial, so that Dask does not look inside the arguments for tasks of its own.
-        return self.executor.submit(partial(self.run, task, arguments, time_limit))
+        return self.executor.submit(partial(self.run, task, arguments, limits))
 
 
 @contextmanager
@@ -76,8 +77,8 @@ def local_pool(jobs: int) -> Iterator[Pool]:
 _workers_of_run: dict[str, WarmWorkers] = {}
 
 
-def _run_remotely(run_id: str, task: Task, arguments: tuple[Any, ...], time_limit: float) -> Outcome:
-    return _workers_of_run.setdefault(run_id, WarmWorkers()).run(task, arguments, time_limit)
+def _run_remotely(run_id: str, task: Task, arguments: tuple[Any, ...], limits: Limits) -> Outcome:
+    return _workers_of_run.setdefault(run_id, WarmWorkers()).run(task, arguments, limits)
 
 
 def _end_remotely(run_id: str) -> None:
@@ -88,6 +89,8 @@ def _end_remotely(run_id: str) -> None:
 @contextmanager
 def dask_pool(where: str | Slurm) -> Iterator[Pool]:
     """Each task carries its own rows and returns its predictions, so no file system is shared."""
+    if cure := missing_extras(["distributed", "dask_jobqueue"]):
+        raise InputError(cure)
     from distributed import Client
 
     with ExitStack() as stack:

@@ -9,6 +9,7 @@ from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Cell, Plan
 from featquant.cells.pools import Pool
 from featquant.cells.store import Store
+from featquant.cells.worker import Limits
 from featquant.errors import InputError
 
 # Long enough to build an algorithm's own environment on a slow connection.
@@ -21,7 +22,7 @@ FINAL_SHARE = 0.25
 def check_algorithms(cells: list[Cell], pool: Pool) -> dict[str, str]:
     """Raise if an algorithm is wrongly configured; return the cure for each that cannot run here."""
     specs = {cell.name: cell.algorithm for cell in cells if cell.algorithm}
-    checks = {name: pool.submit(tasks.check_algorithm, (spec,), CHECK_SECONDS) for name, spec in specs.items()}
+    checks = {name: pool.submit(tasks.check_algorithm, (spec,), Limits(CHECK_SECONDS)) for name, spec in specs.items()}
     cures = {}
     for name, check in checks.items():
         outcome = _outcome_of(check)

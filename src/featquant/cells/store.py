@@ -1,7 +1,7 @@
 """A results folder's store: one Parquet file a cell, written atomically, and the index of the last run."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,10 @@ from pyarrow import parquet
 
 from featquant.cells.outcome import Outcome
 from featquant.errors import InputError
-from featquant.files import replacing, write_text
+from featquant.files import DRAFT, replacing, write_text
 
-FORMAT = 1
+FORMAT = 2
+READABLE = [str(number) for number in range(1, FORMAT + 1)]
 OUTPUTS = ("scores.csv", "effects.csv", "manifest.json", "report.html", "figures", "tables", "store")
 
 
@@ -24,8 +25,10 @@ class Store:
         self.folder = folder
         self.root = folder / "store"
         marker = self.root / "format"
-        if marker.is_file() and (found := marker.read_text().strip()) != str(FORMAT):
-            raise InputError(f"{self.root} has format {found}, and this featquant reads {FORMAT}. Upgrade featquant.")
+        if marker.is_file() and (found := marker.read_text().strip()) not in READABLE:
+            raise InputError(
+                f"{self.root} has format {found}, and this featquant reads up to {FORMAT}. Upgrade featquant."
+            )
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -34,23 +37,39 @@ class Store:
         if taken and not self._is_ours():
             raise InputError(f"{self.folder} holds a '{taken[0]}' that featquant did not write. Choose another --out.")
         try:
-            write_text(self.root / "format", f"{FORMAT}\n")
+            if not (self.root / "format").exists():
+                self._mark()
             lock = FileLock(self.root / "lock").acquire(blocking=False)
         except Timeout:
             raise InputError(f"another run is writing to {self.folder}.") from None
         except OSError as error:
             raise InputError(f"cannot write to {self.folder}: {error.strerror}.") from error
         with lock:
+            # What a killed run was writing.
+            for draft in (each for pattern in ("*", "*/*", "*/*/*") for each in self.folder.glob(f"{pattern}.draft")):
+                if DRAFT.fullmatch(draft.name) and draft.relative_to(self.folder).parts[0] in (*OUTPUTS, draft.name):
+                    draft.unlink()
             yield
+
+    def _mark(self) -> None:
+        write_text(self.root / "format", f"{FORMAT}\n")
 
     def _is_ours(self) -> bool:
         # Published results come without their store.
         manifest = self.folder / "manifest.json"
+        # A run killed at its very start leaves a store with a draft at most.
+        begun = not any((self.folder / name).exists() for name in OUTPUTS if name != "store") and self.root.is_dir()
+        if begun and all(DRAFT.fullmatch(each.name) for each in self.root.iterdir()):
+            return True
         return (self.root / "format").exists() or (manifest.is_file() and b'"featquant":' in manifest.read_bytes())
 
     def save(self, key: str, outcome: Outcome) -> None:
-        record = {name: value for name, value in vars(outcome).items() if name != "values"}
-        table = pa.table({"prediction": outcome.values}, metadata={"featquant": json.dumps(record, default=str)})
+        """One row, with a list of numbers in each column."""
+        arrays = {"prediction": outcome.values} | {f"array:{name}": each for name, each in outcome.arrays.items()}
+        record = {name: value for name, value in vars(outcome).items() if name not in ("values", "arrays")}
+        shapes = {name: each.shape for name, each in outcome.arrays.items()}
+        columns = {name: pa.LargeListArray.from_arrays([0, each.size], each.ravel()) for name, each in arrays.items()}
+        table = pa.table(columns, metadata={"featquant": json.dumps(record, default=str), "shapes": json.dumps(shapes)})
         _write(self.root / "cells" / f"{key}.parquet", table, use_dictionary=False)
 
     def load(self, key: str) -> Outcome | None:
@@ -58,14 +77,22 @@ class Store:
         table = _read(self.root / "cells" / f"{key}.parquet")
         if table is None:
             return None
-        return Outcome(values=table["prediction"].to_numpy(), **json.loads(table.schema.metadata[b"featquant"]))
+        # Format 1 had the predictions alone, one a row.
+        columns = (each.combine_chunks() for each in table.columns)
+        values, *arrays = ((c.flatten() if pa.types.is_large_list(c.type) else c).to_numpy() for c in columns)
+        try:
+            record, shapes = (json.loads(table.schema.metadata.get(name, b"{}")) for name in (b"featquant", b"shapes"))
+            shaped = {name: each.reshape(shapes[name]) for name, each in zip(shapes, arrays, strict=True)}
+            return Outcome(values=values, arrays=shaped, **record)
+        except (ValueError, TypeError, AttributeError):
+            return None
 
-    def save_truth(self, key: str, rows: pd.DataFrame) -> None:
+    def save_truth(self, key: str, make: Callable[[], pd.DataFrame]) -> None:
         path = self.root / "truth" / f"{key}.parquet"
-        if _read(path, ["rating"]) is None:
-            _write(path, pa.Table.from_pandas(rows, preserve_index=False))
+        if _read(path) is None:
+            _write(path, pa.Table.from_pandas(make(), preserve_index=False))
 
-    def load_truth(self, key: str, columns: list[str]) -> pd.DataFrame:
+    def load_truth(self, key: str, columns: list[str] | None = None) -> pd.DataFrame:
         table = _read(self.root / "truth" / f"{key}.parquet", columns)
         if table is None:
             raise InputError(
@@ -74,6 +101,7 @@ class Store:
         return table.to_pandas()
 
     def save_index(self, index: dict[str, Any]) -> None:
+        self._mark()
         write_text(self.root / "index.json", json.dumps(index))
 
     def load_index(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A warm child process that runs one task at a time on one thread, under a hard time limit."""
+"""A warm child process that runs one task at a time on one thread, under hard limits of time and memory."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,18 @@ Task = Callable[..., Outcome]
 LOG_BYTES = 20_000
 ONE_THREAD = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
-    *("LK_NUM_THREADS", "LK_NUM_BACKEND_THREADS", "LK_NUM_PROCS", "LOKY_MAX_CPU_COUNT"),
+    *("LK_NUM_THREADS", "LK_NUM_BACKEND_THREADS", "LK_NUM_PROCS", "LOKY_MAX_CPU_COUNT", "NUMBA_NUM_THREADS"),
 )
 # SMAC's search depends on the hash seed; H2O reports usage unless told not to.
 VARIABLES = dict.fromkeys([*ONE_THREAD, "PYTHONHASHSEED", "DO_NOT_TRACK", "TQDM_DISABLE", "PYTHONUNBUFFERED"], "1")
 # Waits for its input to close, which happens however the runner ends, SIGKILL included.
 JANITOR = 'read _; kill -s KILL -- "-$1" 2>/dev/null; rm -rf "$2"'
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    gigabytes: float | None = None
 
 
 class Worker:
@@ -55,12 +61,12 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, task: Task, arguments: tuple[Any, ...], time_limit: float) -> Outcome:
+    def run(self, task: Task, arguments: tuple[Any, ...], limits: Limits) -> Outcome:
         self._log.truncate(0)
         started = time.monotonic()
         try:
             self._connection.send((task, arguments))
-            outcome = self._wait(time_limit)
+            outcome = self._wait(limits)
         except (EOFError, OSError):
             self.kill()
             code = self._process.returncode
@@ -70,26 +76,39 @@ class Worker:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_BYTES))
         return replace(outcome, log=self._log.read().decode(errors="replace"), seconds=time.monotonic() - started)
 
-    def _wait(self, time_limit: float) -> Outcome:
-        deadline = time.monotonic() + time_limit
+    def _wait(self, limits: Limits) -> Outcome:
+        deadline = time.monotonic() + limits.seconds
         while not self._connection.poll(0.5):
             # A process that it forked can hold the pipe open after its death.
             if not self.alive:
                 raise EOFError
             if time.monotonic() > deadline:
                 self.kill()
-                return Outcome("failed", f"killed at its time limit of {time_limit:g} s.")
+                return Outcome("failed", f"killed at its time limit of {limits.seconds:g} s.")
+            if limits.gigabytes and self._resident_bytes() > 1e9 * limits.gigabytes:
+                self.kill()
+                return Outcome("failed", f"killed at its memory limit of {limits.gigabytes:g} GB.")
         return self._connection.recv()
+
+    def _family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            return [process, *process.children(recursive=True)] if self.alive else []
+        return []
+
+    def _resident_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return sum(each.memory_info().rss for each in self._family())
+        return 0
 
     def kill(self) -> None:
         """End the process and all it started. Safe to call from another thread, and twice."""
         with self._closing:
             if self._janitor.returncode is not None:
                 return
-            with suppress(psutil.Error):
-                for child in psutil.Process(self._process.pid).children(recursive=True) if self.alive else []:
-                    with suppress(psutil.Error):
-                        child.kill()
+            for process in self._family():
+                with suppress(psutil.Error):
+                    process.kill()
             self._janitor.communicate()
             self._process.wait()
 
@@ -101,6 +120,9 @@ class Worker:
 
 def _serve(connection: Connection) -> None:
     os.set_inheritable(connection.fileno(), False)
+    # When memory runs out, the kernel should take a cell rather than the runner.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     while True:
         task, arguments = connection.recv()
         try:

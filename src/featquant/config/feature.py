@@ -29,6 +29,13 @@ class FeatureBase(Strict):
         return [column] if isinstance(column, str) else column
 
 
+class SideFeature(FeatureBase):
+    """A feature made from side columns, which can have gaps."""
+
+    # Only this share of the users (for an item's column, of the items) keep their value.
+    known_share: float = Field(1, gt=0, le=1)
+
+
 class IdFeature(FeatureBase):
     """The user's or item's position among the sorted ids; an embedding or one-hot where a model has those."""
 
@@ -44,7 +51,23 @@ class StatisticFeature(FeatureBase):
     statistic: Statistic
 
 
-class NumberFeature(FeatureBase):
+class HistoryFeature(FeatureBase):
+    """The items that the user rated in training, or the users who rated the item, without their ratings."""
+
+    type: Literal["history"]
+    of: Literal["user", "item"]
+
+
+class WindowFeature(FeatureBase):
+    """The window of `seconds` that a rating falls in. A sitting is one user's window; a period is everyone's."""
+
+    accepts = ("number", "date")
+    type: Literal["sitting", "period"]
+    column: str
+    seconds: float = Field(gt=0)
+
+
+class NumberFeature(SideFeature):
     """Numbers. Without `fill`, a gap gets the training median and an indicator column."""
 
     accepts = ("number", "date")
@@ -55,7 +78,7 @@ class NumberFeature(FeatureBase):
     log: bool = False
 
 
-class DateFeature(FeatureBase):
+class DateFeature(SideFeature):
     """A date as Unix seconds or its year, or its month, weekday or hour as a category."""
 
     accepts = ("date",)
@@ -64,7 +87,7 @@ class DateFeature(FeatureBase):
     part: Literal["time", "year", "month", "weekday", "hour"] = "time"
 
 
-class CategoryFeature(FeatureBase):
+class CategoryFeature(SideFeature):
     """One column for each common value, after optional binning or cutting to a prefix."""
 
     accepts = ("text", "number")
@@ -84,7 +107,7 @@ class CategoryFeature(FeatureBase):
         return self
 
 
-class LabelsFeature(FeatureBase):
+class LabelsFeature(SideFeature):
     """One column for each common label of a list."""
 
     accepts = ("labels",)
@@ -93,14 +116,19 @@ class LabelsFeature(FeatureBase):
     max_levels: MaxLevels = 50
 
 
-class TextFeature(FeatureBase):
+class TextFeature(SideFeature):
     """TF-IDF of the commonest words."""
 
-    accepts = ("text",)
+    accepts = ("text", "labels")
     type: Literal["text"]
-    column: str
-    max_terms: MaxLevels = 50
+    column: Columns
+    # Read where every one of `column` is a gap.
+    otherwise: list[str] = []
+    max_terms: int = Field(50, ge=1, le=100_000)
     stop_words: Literal["english"] | None = "english"
+
+    def columns(self) -> list[str]:
+        return [*self.column, *self.otherwise]
 
 
 class CustomFeature(FeatureBase, Plugin):
@@ -115,6 +143,8 @@ class CustomFeature(FeatureBase, Plugin):
 Feature = Annotated[
     IdFeature
     | StatisticFeature
+    | HistoryFeature
+    | WindowFeature
     | NumberFeature
     | DateFeature
     | CategoryFeature

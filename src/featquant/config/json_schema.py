@@ -11,6 +11,8 @@ def study_schema() -> str:
     schema = Study.model_json_schema()
     definitions: dict[str, Any] = schema["$defs"]
     schema["required"] = [key for key in schema["required"] if key not in ("name", "baseline_set")]
+    schema["properties"]["extends"] = {"type": "string"}
+    schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
     # An entry may give only the keys in which it differs from the catalogue's.
     definitions["AlgorithmSpec"]["properties"]["extends"] = {"enum": catalogue.names("algorithm")}
     for partial in ("Tuning", "Environment", "LargeData", "Plugin"):

@@ -16,8 +16,10 @@ from featquant.config.study import Published, Study
 from featquant.errors import InputError, unknown_name
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
-MAX_CELLS = 100_000
+MAX_SWEEP_POINTS = 10_000
 SCORE_COLUMNS = ("algorithm", "category", "feature_set", "fold", "status", "n_test", "seconds", "budget", "message")
+# Columns of scores.csv that only some studies have. The metrics of lists have an @ in their names.
+SWEEP_COLUMNS = ("train_rmse", "train_mae")
 
 
 def find_study(config: Config) -> Path:
@@ -31,18 +33,43 @@ def find_study(config: Config) -> Path:
     raise InputError(f"there is no file '{config}', and {unknown_name('study', str(config), catalogue.names('study'))}")
 
 
-def load_study(config: Config, budget: str = "standard", seed: int | None = None) -> Study:
+def load_study(
+    config: Config, budget: str = "standard", seed: int | None = None, top_n: list[int] | None = None
+) -> Study:
     path = find_study(config)
     document = Document(path, None, dict(config)) if isinstance(config, Mapping) else Document.read(path)
+    document.content = _inherited(document, [path.resolve()])
+    if top_n is not None:
+        own = document.content.get("top_n")
+        document.content["top_n"] = (own if isinstance(own, dict) else {}) | {"lengths": top_n}
     study = document.parse(Study, _expand(document, catalogue.budget(budget)))
     _check_features(document, study)
     _check_split(document, study)
     _check_names(document, study)
+    _check_lists(document, study)
     if seed is None:
         return study
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must lie between 0 and {MAX_SEED}.")
     return study.model_copy(update={"split": study.split.model_copy(update={"seed": seed})})
+
+
+def _inherited(document: Document, children: list[Path]) -> dict[str, Any]:
+    """The content, with the top-level keys it lacks taken from the study that it extends."""
+    content = dict(document.content)
+    if "extends" not in content:
+        return content
+    name = str(content.pop("extends"))
+    # Only from the same folder, so that the paths in it keep their meaning.
+    if Path(name).name == name and (document.path.parent / name).is_file():
+        parent = Document.read(document.path.parent / name)
+    else:
+        _require(document, ["extends"], "study", [name], catalogue.names("study"))
+        parent = catalogue.entry("study", name)
+    if parent.path.resolve() in children:
+        raise document.error(["extends"], "the studies extend each other in a circle.")
+    inherited = _inherited(parent, [*children, parent.path.resolve()])
+    return {key: value for key, value in inherited.items() if key != "name"} | content
 
 
 def _expand(document: Document, budget: Budget) -> dict[str, Any]:
@@ -67,9 +94,24 @@ def _expand(document: Document, budget: Budget) -> dict[str, Any]:
         if isinstance(content.get(key), dict):
             content[key] = {name: with_sources(entry, folder) for name, entry in content[key].items()}
     if isinstance(content.get("algorithms"), list):
-        entries = enumerate(content["algorithms"])
-        content["algorithms"] = [_algorithm(document, ["algorithms", at], entry, budget) for at, entry in entries]
+        content["algorithms"] = _algorithms(document, content["algorithms"], budget)
     return content
+
+
+def _algorithms(document: Document, entries: list[Any], budget: Budget) -> list[AlgorithmSpec]:
+    """The entries, and after them one for each value of their sweeps."""
+    specs: list[AlgorithmSpec] = []
+    n_points = 0
+    for at, entry in enumerate(entries):
+        specs.append(_algorithm(document, ["algorithms", at], entry, budget))
+        n_points += sum(map(len, specs[-1].sweep.values()))
+        if n_points > MAX_SWEEP_POINTS:
+            raise document.error(["algorithms", at], f"a study's sweeps may have up to {MAX_SWEEP_POINTS:,} values.")
+    return specs + [
+        document.parse(AlgorithmSpec, point, ["algorithms", at, "sweep"])
+        for at, spec in enumerate(specs)
+        for point in spec.sweep_points()
+    ]
 
 
 def catalogue_algorithm(name: str, budget: str = "standard") -> AlgorithmSpec:
@@ -138,14 +180,26 @@ def _check_split(document: Document, study: Study) -> None:
     if study.split.column:
         times = [name for name, kind in study.data.column_types().items() if kind in ("date", "number")]
         _require(document, ["split", "column"], "date or number column", [study.split.column], times)
-    cells = study.split.folds * sum(len(study.feature_sets) if spec.uses_features else 1 for spec in study.algorithms)
-    if cells > MAX_CELLS:
-        raise document.error(["algorithms"], f"the study has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
+    if problem := study.size_problem():
+        raise document.error(["algorithms"], problem)
+
+
+def _check_lists(document: Document, study: Study) -> None:
+    if study.top_n is None:
+        if name := next((spec.name for spec in study.algorithms if spec.rerank), None):
+            raise document.error(["algorithms"], f"'{name}' re-ranks lists, so the study needs a 'top_n' block.")
+        return
+    if study.top_n.time:
+        times = [name for name, each in study.data.ratings.columns.items() if each.type in ("date", "number")]
+        _require(document, ["top_n", "time"], "date or number column of the ratings", [study.top_n.time], times)
+    if study.relevant_from > study.data.ratings.scale[1]:
+        raise document.error(["top_n", "relevant_from"], "'relevant_from' is above the scale, so nothing is relevant.")
 
 
 def _check_names(document: Document, study: Study) -> None:
+    taken = [*SCORE_COLUMNS, "rmse", "mae", "caveat", *SWEEP_COLUMNS * any(spec.point for spec in study.algorithms)]
     for name in study.metrics:
-        if name in (*SCORE_COLUMNS, "rmse", "mae", "caveat"):
+        if name in taken or (study.top_n and "@" in name):
             raise document.error(["metrics", name], f"scores.csv already has a column '{name}'.")
     _require(document, ["baseline_set"], "feature set", [study.baseline_set], study.feature_sets)
     if study.importance:
@@ -153,8 +207,12 @@ def _check_names(document: Document, study: Study) -> None:
     if study.data.substitute:
         _require(document, ["data", "substitute"], "data set", [study.data.substitute], catalogue.names("data set"))
     names = [algorithm.name for algorithm in study.algorithms]
+    first = {name: position for position, name in reversed(list(enumerate(names)))}
     for position, name in enumerate(names):
-        if name in names[:position]:
+        if first[name] < position:
             raise document.error(["algorithms", position], f"the algorithm '{name}' is listed twice.")
+    if study.baseline_algorithm:
+        entries = [spec.name for spec in study.algorithms if not spec.point]
+        _require(document, ["baseline_algorithm"], "algorithm", [study.baseline_algorithm], entries)
     if isinstance(study.clip, list):
         _require(document, ["clip"], "algorithm", study.clip, [*names, *catalogue.names("algorithm")])

@@ -1,6 +1,6 @@
 """A study: which data, folds, feature sets and algorithms."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -10,7 +10,10 @@ from featquant.config.dataset import DataSpec
 from featquant.config.document import Strict
 from featquant.config.feature import Feature, FeatureSet, RowRule
 from featquant.config.plugins import Plugin
+from featquant.config.ranking import TopN
 from featquant.config.split import MAX_SEED, Split
+
+MAX_CELLS = 100_000
 
 
 class Importance(Strict):
@@ -67,6 +70,24 @@ class Ablation(Strict):
     repeats: dict[str, list[str]]
 
 
+class CurveSettings(Strict):
+    # How many features beside the ids. By default about eight counts, closer together at the start.
+    counts: list[Annotated[int, Field(ge=1)]] | None = None
+    random_orders: int = Field(3, ge=0, le=100)
+    known_shares: list[Annotated[float, Field(gt=0, lt=1)]] = [0.1, 0.3, 0.6]
+
+
+class Curve(Strict):
+    """What `curve` records in the study that it derives."""
+
+    whole_set: str
+    counts: list[int]
+    # For each random order, the set at each count.
+    orders: list[list[str]]
+    # For each feature, each share and the set of the ids and that much of it.
+    coverage: dict[str, list[tuple[float, str]]]
+
+
 class Study(Strict):
     name: str
     description: str = ""
@@ -81,6 +102,10 @@ class Study(Strict):
     # The set under which algorithms that use no features are listed; by default the first.
     baseline_set: str
     algorithms: list[AlgorithmSpec] = Field(min_length=1)
+    # Every other algorithm is tested against this one.
+    baseline_algorithm: str | None = None
+    top_n: TopN | None = None
+    curve: CurveSettings = CurveSettings()
     # Further columns of scores.csv: functions of the true and the predicted ratings.
     metrics: dict[str, Plugin] = {}
     importance: Importance | None = None
@@ -89,6 +114,7 @@ class Study(Strict):
     # A change in RMSE below this is negligible.
     smallest_effect: float | None = Field(None, gt=0)
     ablation: SkipJsonSchema[Ablation | None] = None
+    quantity_curve: SkipJsonSchema[Curve | None] = None
 
     @property
     def smallest_effect_size(self) -> float:
@@ -96,5 +122,17 @@ class Study(Strict):
         low, high = self.data.ratings.scale
         return self.smallest_effect or (high - low) / 2000
 
+    def size_problem(self) -> str | None:
+        cells = self.split.folds * sum(len(self.feature_sets) if spec.uses_features else 1 for spec in self.algorithms)
+        return f"the study has {cells:,} cells, and the limit is {MAX_CELLS:,}." if cells > MAX_CELLS else None
+
+    @property
+    def relevant_from(self) -> float:
+        low, high = self.data.ratings.scale
+        stated = self.top_n.relevant_from if self.top_n else None
+        return low + 0.75 * (high - low) if stated is None else stated
+
     def clips(self, algorithm: str) -> bool:
-        return self.clip if isinstance(self.clip, bool) else algorithm in self.clip
+        if isinstance(self.clip, bool):
+            return self.clip
+        return next((s.point.of for s in self.algorithms if s.point and s.name == algorithm), algorithm) in self.clip

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from featquant.config.feature import CategoryFeature, DateFeature, LabelsFeature, NumberFeature, TextFeature
 
 # A feature's kind, its columns, and their values for each line of the owner's table.
-Encoded = tuple[str, list[str], np.ndarray]
+Encoded = tuple[str, list[str], Any]
 MISSING, OTHER = "(missing)", "(other)"
 
 
@@ -87,16 +88,28 @@ def _flags(
 
 def encode_text(name: str, feature: TextFeature, table: pd.DataFrame, training: np.ndarray) -> Encoded:
     """TF-IDF of the commonest words. Each user's or item's text counts once, however many ratings it has."""
+    from scipy import sparse
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    texts, seen = table[feature.column], np.unique(training)
+    texts = _joined(table[feature.column])
+    if feature.otherwise:
+        texts = texts.where(texts != "", _joined(table[feature.otherwise]))
+    seen, missing = texts.iloc[np.unique(training)], (texts == "").to_numpy(np.float32)
     columns, parts = [], []
     vectoriser = TfidfVectorizer(max_features=feature.max_terms, stop_words=feature.stop_words, dtype=np.float32)
-    known, words = texts.iloc[seen].dropna(), vectoriser.build_analyzer()
+    known, words = seen[seen != ""], vectoriser.build_analyzer()
     if any(words(text) for text in known):
         columns += [f"{name}={word}" for word in vectoriser.fit(known).get_feature_names_out()]
-        parts.append(vectoriser.transform([text if isinstance(text, str) else "" for text in texts]).toarray())
+        parts.append(vectoriser.transform(texts))
     if len(known) < len(seen) or not parts:
         columns.append(f"{name}={MISSING}")
-        parts.append(texts.isna().to_numpy(np.float32))
-    return "text", columns, np.column_stack(parts)
+        parts.append(sparse.csr_array(missing[:, None]))
+    return "text", columns, sparse.csr_array(sparse.hstack(parts))
+
+
+def _joined(table: pd.DataFrame) -> pd.Series:
+    """Each line's texts and labels as one text, which is empty if all are gaps."""
+    lines = ([" ".join(each) if isinstance(each, tuple) else each for each in line] for line in table.to_numpy())
+    return pd.Series(
+        [" ".join(each for each in line if isinstance(each, str) and each) for line in lines], dtype=object
+    )

@@ -1,8 +1,15 @@
 """What an algorithm sees of some rows. It never holds their ratings."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
+
+# Kinds whose one column numbers the members of a large set, such as the users or the sittings.
+CODED = ("id", "window")
+# Kinds whose values are a SciPy sparse matrix of weights.
+SPARSE = ("text", "history")
 
 
 @dataclass(frozen=True)
@@ -14,7 +21,14 @@ class Block:
     # Which of `Inputs.lookups` leads from a row to its line in `values`.
     lookup: str
     columns: list[str]
-    values: np.ndarray
+    values: Any
+
+    @property
+    def owner(self) -> str:
+        return self.lookup.split()[0]
+
+    def dense(self) -> np.ndarray:
+        return self.values.toarray() if self.kind in SPARSE else self.values
 
 
 @dataclass(frozen=True)
@@ -42,7 +56,10 @@ class Inputs:
     def take(self, rows: np.ndarray | slice) -> "Inputs":
         return replace(self, lookups={name: lines[rows] for name, lines in self.lookups.items()})
 
-    def values(self, block: Block) -> np.ndarray:
+    def only(self, features: list[str]) -> "Inputs":
+        return replace(self, blocks=[block for block in self.blocks if block.name in features])
+
+    def values(self, block: Block) -> Any:
         return block.values[self.lookups[block.lookup]]
 
     def matrix(self) -> np.ndarray:
@@ -51,6 +68,14 @@ class Inputs:
         matrix = np.empty((len(self), len(self.columns)), order="F")
         targets = iter(matrix.T)
         for block in self.blocks:
-            for source in block.values.T:
+            for source in block.dense().T:
                 np.take(source.astype(float), self.lookups[block.lookup], out=next(targets), mode="clip")
         return matrix
+
+    def rating_matrix(self, values: np.ndarray) -> Any:
+        """Users by items, sparse. A repeated pair gets the mean of its values."""
+        from scipy.sparse import csr_array
+
+        means = pd.Series(values).groupby(self.users.astype(np.int64) * self.n_items + self.items).mean()
+        places = np.divmod(means.index.to_numpy(), self.n_items)
+        return csr_array((means.to_numpy(float), places), shape=(self.n_users, self.n_items))

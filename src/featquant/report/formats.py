@@ -45,8 +45,8 @@ def to_csv(frame: pd.DataFrame) -> str:
         """A spreadsheet would run such text as a formula."""
         return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
-    text_columns = {name: frame[name].map(defuse) for name in frame.select_dtypes(object)}
-    return frame.assign(**text_columns).to_csv(index=False, lineterminator="\n")
+    texts = {name: pd.Series(map(defuse, frame[name]), frame.index, object) for name in frame.select_dtypes(object)}
+    return frame.assign(**texts).to_csv(index=False, header=list(map(defuse, frame)), lineterminator="\n")
 
 
 def to_markdown(frame: pd.DataFrame, caption: str) -> str:

@@ -1,12 +1,18 @@
 """The tables of a report."""
 
 import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from featquant.analysis.claims import TOLERANCE, judge_claims
-from featquant.analysis.effects import LEVEL
+from featquant.analysis.lists import LIST_METRICS, list_columns
+from featquant.analysis.pairing import LEVEL
+from featquant.analysis.scores import metric_columns
 from featquant.analysis.summary import Summary
+from featquant.analysis.whole import Analysis
 from featquant.config.study import Published
 from featquant.predictions import StoredRun
 from featquant.report.formats import Table
@@ -14,22 +20,62 @@ from featquant.report.formats import Table
 MAX_SET_COLUMNS = 8
 
 
-def build_tables(run: StoredRun, summary: Summary, effects: pd.DataFrame) -> list[Table]:
-    if run.study.ablation:
-        tables = [_effects("effects", "the feature minus without it", run, effects), _rmse(summary), _settings(run)]
-        return [table for table in tables if not table.data.empty]
-    comparisons = _effects("comparisons", "a set minus with a smaller one, on the same test rows", run, effects)
-    tables = [
-        _rmse(summary),
-        _categories(summary),
-        comparisons,
-        _other_metrics(summary),
-        _importance(run),
-        _settings(run),
-    ]
-    if published := run.study.published:
-        tables = [_claims(summary, published), *tables[:2], _against_published(summary, published), *tables[2:]]
-    return [table for table in tables if not table.data.empty]
+def build_tables(analysis: Analysis) -> list[Table]:
+    """Those that the run has results for, the most telling first."""
+    return [table for table in _tables(analysis) if not table.data.empty]
+
+
+def _tables(analysis: Analysis) -> Iterator[Table]:
+    study, summary = analysis.study, analysis.summary
+    if study.ablation:
+        yield _differences("effects", "RMSE with the feature minus without it", analysis.effects)
+        yield _differences("list_effects", "A list's metric with the feature minus without it", analysis.list_effects)
+        yield _rmse(summary)
+    elif study.quantity_curve:
+        yield _plain("quantity", "Mean RMSE by the number of features added to the ids.", analysis.quantity)
+        yield _plain("order", "The step at which each fold's validation rows added each feature.", analysis.order, 3)
+        yield _differences(
+            "coverage", "RMSE with a feature that only a share has, minus with the ids", analysis.effects
+        )
+    else:
+        yield from _of_a_run(analysis)
+    yield _differences("history", "RMSE with a set minus with a smaller one, by length of history", analysis.by_history)
+    yield _times(analysis)
+    yield _settings(analysis.run)
+
+
+def _of_a_run(analysis: Analysis) -> Iterator[Table]:
+    summary, published = analysis.summary, analysis.study.published
+    if published:
+        yield _claims(summary, published)
+    yield _rmse(summary)
+    yield _categories(summary)
+    if published:
+        yield _against_published(summary, published)
+    yield _differences(
+        "comparisons", "RMSE with a set minus with a smaller one, on the same test rows", analysis.effects
+    )
+    yield _differences("baseline", "An algorithm's RMSE minus the baseline's", analysis.against_baseline)
+    yield _lists(summary)
+    yield _differences("list_effects", "A list's metric with a set minus with a smaller one", analysis.list_effects)
+    yield _differences("list_baseline", "A list's metric minus the baseline's", analysis.lists_against_baseline)
+    yield _other_metrics(analysis)
+    yield _plain("sweeps", "Means over folds for each swept value. They are no way to choose one.", analysis.sweeps)
+    yield _plain("importance", "Gini importance in percent, with its standard deviation over trees.", analysis.gini, 3)
+    yield _plain("permutation", "The rise in test RMSE when a feature is shuffled, beside Gini.", analysis.permutation)
+    yield _reported(analysis)
+
+
+def _plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) -> Table:
+    """Fractions get four decimals, or so many significant digits."""
+
+    def text(value: float) -> str:
+        if pd.isna(value):
+            return ""
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.{digits}g}" if digits else f"{value:z.4f}"
+
+    shown = data.apply(lambda column: column.map(text) if column.dtype == float else column)
+    return Table(name, title, data, shown)
 
 
 def _rmse(summary: Summary) -> Table:
@@ -47,24 +93,62 @@ def _rmse(summary: Summary) -> Table:
     return Table("rmse", "RMSE: mean ± standard deviation over folds.", data, shown)
 
 
-def _effects(name: str, what: str, run: StoredRun, effects: pd.DataFrame) -> Table:
-    shown = effects.iloc[:, :3].assign(
-        change=effects.delta_rmse.map("{:+z.4f}".format),
-        interval=[f"{row.ci_low:+z.4f} to {row.ci_high:+z.4f}" for row in effects.itertuples()],
-        verdict=effects.verdict,
+def _differences(name: str, what: str, data: pd.DataFrame) -> Table:
+    if data.empty:
+        return Table(name, what, data, data)
+    at = list(data).index("ci_low") - 1
+    shown = data.iloc[:, :at].assign(
+        change=data.iloc[:, at].map("{:+z.4f}".format),
+        interval=["" if pd.isna(r.ci_low) else f"{r.ci_low:+z.4f} to {r.ci_high:+z.4f}" for r in data.itertuples()],
+        verdict=data.verdict,
     )
+    family = "Each metric's intervals" if "metric" in data else "The intervals"
     title = (
-        f"RMSE with {what}. The intervals hold together at {LEVEL:.0%}; "
-        f"a change below {run.study.smallest_effect_size:g} is negligible."
+        f"{what}. {family} hold together at {LEVEL:.0%}; a change below {data.smallest_effect.iloc[0]:g} is negligible."
     )
-    return Table(name, title, effects, shown)
+    return Table(name, title, data, shown)
 
 
-def _other_metrics(summary: Summary) -> Table:
-    names = ["mae", *summary.study.metrics]
-    data = summary.mean_of(names).reset_index()
-    shown = data.assign(**{name: data[name].map("{:.4f}".format) for name in names})
-    return Table("metrics", "Other metrics: mean over folds.", data, shown)
+def _other_metrics(analysis: Analysis) -> Table:
+    names = [name for name in metric_columns(analysis.scores) if name not in ("rmse", *list_columns(analysis.run))]
+    means = analysis.summary.mean_of(names).dropna(axis=1, how="all")
+    return _plain("metrics", "Other metrics: mean over folds.", means.reset_index())
+
+
+def _lists(summary: Summary) -> Table:
+    study, parts = summary.study, []
+    for length in study.top_n.lengths if study.top_n else ():
+        means = summary.mean_of([f"{name}@{length}" for name in LIST_METRICS]).set_axis(LIST_METRICS, axis=1)
+        parts.append(means.assign(length=length).set_index("length", append=True).reset_index())
+    title = f"Top-N lists: mean over users and folds. A test rating of {study.relevant_from:g} or more is relevant."
+    return _plain("lists", title, pd.concat(parts) if parts else pd.DataFrame())
+
+
+def _mean_details(analysis: Analysis, chosen: Callable[[dict[str, Any]], dict[str, Any]]) -> pd.DataFrame:
+    """The mean over folds of the numbers chosen from each complete result's details."""
+    run, summary = analysis.run, analysis.summary
+    rows = [
+        (*result, name, value)
+        for result in summary.means
+        for fold in summary.folds
+        for name, value in chosen(run.finished[*result, fold].outcome.details).items()
+        if isinstance(value, int | float)
+    ]
+    table = pd.DataFrame(rows, columns=["algorithm", "feature_set", "what", "mean"]).astype({"mean": float})
+    return table.groupby(["algorithm", "feature_set", "what"], sort=False).mean()
+
+
+def _times(analysis: Analysis) -> Table:
+    parts = _mean_details(analysis, lambda details: details)["mean"].unstack()
+    data = analysis.summary.mean_of(["rmse", "seconds"]).join(parts).reset_index()
+    title = "Accuracy and time: means over folds. The first time is the whole cell, with any search and lists."
+    table = _plain("time", title, data, 3)
+    return replace(table, shown=table.shown.assign(rmse=data.rmse.map("{:.4f}".format)))
+
+
+def _reported(analysis: Analysis) -> Table:
+    data = _mean_details(analysis, lambda details: details["fitted"]).reset_index()
+    return _plain("fits", "What the fits report of themselves: mean over folds.", data, 3)
 
 
 def _categories(summary: Summary) -> Table:
@@ -112,25 +196,14 @@ def _claims(summary: Summary, published: Published) -> Table:
     return Table("claims", title + _comparability(summary), claims, claims)
 
 
-def importance_frame(run: StoredRun) -> pd.DataFrame:
-    rows = run.importance.details.get("importance", []) if run.importance else []
-    return pd.DataFrame(rows, columns=["feature", "owner", "percent", "sd"]).sort_values("percent", ascending=False)
-
-
-def _importance(run: StoredRun) -> Table:
-    data = importance_frame(run)
-    shown = data.assign(percent=data.percent.map("{:.2f}".format), sd=data.sd.map("{:.2f}".format))
-    return Table("importance", "Gini importance in percent, with its standard deviation over trees.", data, shown)
-
-
 def _settings(run: StoredRun) -> Table:
     def rounded(value: object) -> object:
         return float(f"{value:.3g}") if isinstance(value, float) else value
 
     searches = {spec.name: spec for spec in run.study.algorithms if spec.tune or spec.seconds}
     rows = []
-    for cell in run.cells:
-        if cell.outcome.status == "ok" and (spec := searches.get(cell.algorithm)):
+    for cell in run.finished.values():
+        if spec := searches.get(cell.algorithm):
             details = cell.outcome.details
             chosen = {name: details["params"][name] for name in spec.tune.space} if spec.tune else details["fitted"]
             rows.append((cell.algorithm, cell.feature_set, cell.fold, chosen))

@@ -1,0 +1,4 @@
+description: User neighbours on merged items and sampled users (ours)
+category: Companions
+adapter: cluster-reduced-cf
+cost: 5

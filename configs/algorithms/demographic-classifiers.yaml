@@ -1,0 +1,5 @@
+description: Two classifiers on user attributes and the neighbours' estimate (ours)
+category: Companions
+adapter: demographic-hybrid
+params: {classifiers: true, ratings_weight: 1}
+cost: 3

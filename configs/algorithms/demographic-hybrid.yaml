@@ -1,0 +1,4 @@
+description: User neighbours by ratings and by user attributes (ours)
+category: Companions
+adapter: demographic-hybrid
+cost: 0.5

@@ -1,0 +1,4 @@
+description: Matrix factorisation with item labels as fixed factors (ours)
+category: Companions
+adapter: genre-mf
+cost: 0.3

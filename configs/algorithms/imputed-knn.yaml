@@ -1,0 +1,4 @@
+description: Item neighbours inside clusters, on a partly filled matrix (ours)
+category: Companions
+adapter: imputed-knn
+cost: 1.5

@@ -1,0 +1,5 @@
+description: User neighbours around a baseline (ours)
+category: RecSysMF
+adapter: neighbours
+params: {of: user}
+cost: 0.5

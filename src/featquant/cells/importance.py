@@ -1,0 +1,31 @@
+"""The task that measures how much a random forest relies on each feature."""
+
+from pathlib import Path
+
+import numpy as np
+
+from featquant.algorithms.base import require_memory
+from featquant.cells.outcome import Outcome
+from featquant.features.problem import Problem
+
+
+def forest_importance(_scratch: Path, problem: Problem, trees: int, seed: int) -> Outcome:
+    """Gini importances in percent, and the test rows' predictions with each feature's columns shuffled together."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    train, test = problem.encode()
+    require_memory(2 * 8 * len(train) * len(train.columns), "The feature matrix")
+    forest = RandomForestRegressor(trees, random_state=seed).fit(train.matrix(), problem.ratings)
+    by_tree = 100 * np.array([tree.feature_importances_ for tree in forest.estimators_])
+    # Each number has a bar of its own, as in the paper; other features' columns share one.
+    bars = [(c if b.kind == "number" else b.name, b.name, b.owner) for b in train.blocks for c in b.columns]
+    rows = []
+    for name, group, owner in dict.fromkeys(bars):
+        share = by_tree[:, [bar == (name, group, owner) for bar in bars]].sum(axis=1)
+        rows.append({"feature": name, "group": group, "owner": owner, "percent": share.mean(), "sd": share.std()})
+
+    matrix, order, shuffled = test.matrix(), np.random.default_rng(seed).permutation(len(test)), {}
+    for block in test.blocks:
+        own = np.array([group == block.name for _, group, _ in bars])
+        shuffled[block.name] = forest.predict(np.where(own, matrix[order], matrix))
+    return Outcome("ok", values=forest.predict(matrix), arrays=shuffled, details={"importance": rows})

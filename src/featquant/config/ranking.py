@@ -1,0 +1,30 @@
+"""How top-N evaluation and the diversity re-ranker are described."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from featquant.config.document import Strict
+
+Length = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class TopN(Strict):
+    lengths: Annotated[list[Length], Field(min_length=1, max_length=50), AfterValidator(lambda n: sorted(set(n)))]
+    # A test rating of at least this is relevant. By default, the top quarter of the scale.
+    relevant_from: float | None = None
+    # The rating's column that says which of a user's training ratings is the latest. By default, row order.
+    time: str | None = None
+    # Make lists for a random sample of this many users.
+    users: int | None = Field(None, ge=1)
+    # A change in a list's metric below this is negligible.
+    smallest_effect: float = Field(0.002, gt=0)
+
+
+class Rerank(Strict):
+    """Keep the top of a list, and fill the rest with the candidates least like it."""
+
+    keep: float = Field(0.8, gt=0, le=1)
+    # The candidates are the best `pool` times the list's length.
+    pool: float = Field(3, ge=1, le=100)
+    popularity_groups: int = Field(3, ge=1, le=100)

@@ -1,0 +1,130 @@
+"""Figures along an axis: the number of features, a swept parameter, or the length of a list."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, NullFormatter
+
+from featquant.analysis.curves import BEST_FIRST
+from featquant.analysis.lists import LIST_METRICS
+from featquant.analysis.summary import Summary
+from featquant.report.figures.canvas import COLOURS, Plot, legend, looks, panels, short
+
+MAX_LINES = 12
+# Values that span this factor get a logarithmic axis.
+LOG_SPAN = 100
+TITLES = {"rmse": "RMSE", "mae": "MAE", "f1": "F1", "ndcg": "NDCG"}
+
+
+def _title(metric: str) -> str:
+    name, at, length = metric.partition("@")
+    return short(TITLES.get(name, name.replace("_", " ")) + at + length)
+
+
+def _label(summary: Summary, algorithm: str, feature_set: str) -> str:
+    names_set = len(summary.sizes) > 1 and summary.specs[algorithm].uses_features
+    return f"{short(algorithm)} on {short(feature_set)}" if names_set else short(algorithm)
+
+
+def quantity(table: pd.DataFrame) -> Plot | None:
+    if table.empty:
+        return None
+    figure, grid = panels(table.algorithm.nunique(), 3.4, across=2)
+    handles = {}
+    for axes, (algorithm, rows) in zip(grid, table.groupby("algorithm", sort=False), strict=True):
+        for order, line in rows.groupby("order", sort=False):
+            best = order == BEST_FIRST
+            look: dict[str, Any] = (
+                {"color": COLOURS[0], "marker": "o", "zorder": 3} if best else {"color": "#999999", "marker": "."}
+            )
+            (handles[BEST_FIRST if best else "random orders"],) = axes.plot(
+                line.features_added, line.rmse, markersize=4, **look
+            )
+        axes.set(xlabel="Features added to the ids", ylabel="Mean RMSE (lower is better)")
+        axes.set_title(short(algorithm), fontsize=9)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid()
+    legend(figure, handles.values(), handles)
+    caption = "RMSE against the number of features. Each fold chooses its best order on validation rows."
+    return Plot("quantity", figure, caption)
+
+
+def _places(axes: Axes, values: list[Any]) -> dict[str, float]:
+    """Where each value lies on the x axis, by its text."""
+    if not all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
+        texts = list(dict.fromkeys(map(str, values)))
+        axes.set_xticks(range(len(texts)), map(short, texts))
+        return {text: at for at, text in enumerate(texts)}
+    if 0 < LOG_SPAN * min(values) <= max(values):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    return {str(value): value for value in values}
+
+
+def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
+    """A figure for each parameter. The metrics of lists are shown at one length; the table has all."""
+    if table.empty:
+        return
+    lengths = summary.study.top_n.lengths if summary.study.top_n else []
+    shown_length = max((length for length in lengths if length <= 100), default=min(lengths, default=0))
+    table, names = table.assign(seconds=table.fit_seconds + table.predict_seconds), set()
+    metrics = [
+        "rmse",
+        "mae",
+        *summary.study.metrics,
+        "reduced_rmse",
+        *(f"{m}@{shown_length}" for m in LIST_METRICS),
+        "seconds",
+    ]
+    for number, (parameter, rows) in enumerate(table.groupby("parameter", sort=False), 1):
+        shown = [metric for metric in metrics if metric in rows and rows[metric].notna().any()]
+        figure, grid = panels(len(shown), 2.4 if len(shown) < 5 else 1.8, across=3 if len(shown) < 10 else 4)
+        handles = {}
+        for axes, metric in zip(grid, shown, strict=True):
+            places = _places(axes, list(rows.value))
+            for (who, line), look in zip(rows.groupby(["algorithm", "feature_set"], sort=False), looks(), strict=False):
+                line = line.assign(place=line.value.map(str).map(places)).sort_values("place")
+                (handles[_label(summary, *who)],) = axes.plot(
+                    line.place, line[metric], markersize=3, linewidth=1, **look
+                )
+                if f"train_{metric}" in line:
+                    axes.plot(line.place, line[f"train_{metric}"], color=look["color"], linestyle="--", linewidth=1)
+            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(metric), fontsize=8)
+            axes.set_xlabel(short(parameter), fontsize=8)
+            axes.tick_params(labelsize=7)
+            axes.grid()
+            if metric == "seconds":
+                axes.set_ylim(0, 1.1 * rows.seconds.max())
+        handles["on training rows"] = Line2D([], [], color="black", linestyle="--", linewidth=1)
+        legend(figure, handles.values(), handles, 3)
+        name = "sweep_" + re.sub(r"\W", "_", parameter, flags=re.ASCII)[:40].lower()
+        names.add(name := f"{name}_{number}" if name in names else name)
+        yield Plot(
+            name, figure, f"Each metric against {parameter}. The curves describe; they are no way to choose a value."
+        )
+
+
+def lists(summary: Summary) -> Plot | None:
+    if summary.study.top_n is None or not summary.means:
+        return None
+    lengths = summary.study.top_n.lengths
+    means = summary.mean_of([f"{metric}@{length}" for metric in LIST_METRICS for length in lengths])
+    best = means.nlargest(MAX_LINES, f"ndcg@{lengths[0]}")
+    # Coverage is aggregate diversity over a constant.
+    figure, grid = panels(len(LIST_METRICS) - 1, 2.1)
+    handles = {}
+    for axes, metric in zip(grid, LIST_METRICS, strict=False):
+        for (who, row), look in zip(best.iterrows(), looks(), strict=False):
+            values = [row[f"{metric}@{length}"] for length in lengths]
+            (handles[_label(summary, *who)],) = axes.plot(lengths, values, markersize=4, linewidth=1, **look)
+        axes.set_title(_title(metric), fontsize=9)
+        axes.set_xlabel("List length", fontsize=8)
+        axes.grid()
+    legend(figure, handles.values(), handles, 3 if max(map(len, handles)) < 30 else 2)
+    some = f" The {MAX_LINES} results with the highest NDCG are shown." * (len(best) < len(means))
+    return Plot("lists", figure, f"The top-N lists' metrics against their length; higher is better.{some}")
