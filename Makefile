@@ -22,7 +22,7 @@ demo: install
 	$(BIN)/featquant run configs/demo.yaml --out $(or $(OUT),results/demo)
 
 # Every committed result but the paper's and the full hour.
-STUDIES := controlled controlled-time controlled-new-users best best-no-sittings \
+STUDIES := controlled controlled-time controlled-new-users best best-no-sittings best-fm-alone \
 	genre-mf demographic-hybrid demographic-hybrid-filmtrust cluster-reduced-cf imputed-knn
 studies: install
 	for study in $(STUDIES); do $(BIN)/featquant run $$study || exit; done

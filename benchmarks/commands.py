@@ -4,15 +4,43 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import pandas as pd
 import psutil
-from timing import Rows, seconds
+from timing import LARGE_STUDY, Rows, seconds
+
+from featquant.config.loading import load_study
+from featquant.data.sources import obtain_file
+from featquant.data.synthetic import write_synthetic
 
 ROOT = Path(__file__).parents[1]
 FEATQUANT = Path(sys.executable).with_name("featquant")
+
+
+def _training(command: str, folder: str, option: str = "", keyword: str = "") -> tuple[str, str]:
+    return (
+        f"{command} {{study}} --algorithms linear --out {{out}}/{folder} {option}",
+        f"{command}('{{study}}', algorithms='linear', out='{{out}}/{folder}', {keyword})",
+    )
+
+
+COMMANDS = {
+    "`init`": ("init {ratings} -o {out}/draft.yaml", "init('{ratings}', out='{out}/draft.yaml')"),
+    "`check`": ("check {study}", "check('{study}')"),
+    "`features`": (
+        "features {study} --feature-set all --fold 1 --out {out}",
+        "export_features('{study}', 'all', 1, '{out}')",
+    ),
+    "`run`": _training("run", "run"),
+    "`run` with nothing to do": _training("run", "run"),
+    "`report`": ("report {out}/run", "load_results('{out}/run').write_report()"),
+    "`run --top-n 10`, fold 1": _training("run", "lists", "--top-n 10 --folds 1", "top_n=10, folds=1"),
+    "`ablate`, two folds": _training("ablate", "ablation", "--folds 1,2", "folds=[1, 2]"),
+    "`curve`, fold 1": _training("curve", "curve", "--folds 1", "folds=1"),
+}
 
 
 def _time(*command: object, repeats: int = 3) -> str:
@@ -48,15 +76,30 @@ def whole_study() -> Rows:
     return [{"what": what, "measured": figure} for what, figure in figures.items()]
 
 
-def other_commands() -> Rows:
+def make_targets() -> Rows:
     with TemporaryDirectory() as scratch:
-        largest = "--feature-set", "feature-expansion-with-stats", "--fold", 1
         figures = {
             "`featquant --help`": _time(FEATQUANT, "--help"),
             "`featquant list`": _time(FEATQUANT, "list"),
-            "`featquant check paper`": _time(FEATQUANT, "check", "paper"),
-            "`featquant features`, largest set": _time(FEATQUANT, "features", "paper", *largest, "--out", scratch),
+            "`featquant schema`": _time(FEATQUANT, "schema"),
             "`make demo` from an empty store": _time("make", "demo", f"OUT={scratch}/demo", repeats=1),
             "`make quick` from an empty store": _time("make", "quick", f"OUT={scratch}/quick", repeats=1),
         }
     return [{"what": what, "measured": figure} for what, figure in figures.items()]
+
+
+def every_command() -> Rows:
+    """Each command once on each input, in a new process, with linear regression so that our own work shows."""
+    with TemporaryDirectory() as scratch:
+        write_synthetic(Path(scratch), seed=1)
+        large = {"ratings": obtain_file(load_study(LARGE_STUDY).data.ratings, Path()).absolute(), "study": LARGE_STUDY}
+        inputs = {"6,000 ratings": {"ratings": Path(scratch, "ratings.csv"), "study": "demo"}, "1M": large}
+        rows = {what: {"command": what} for what in COMMANDS}
+        for (size, names), in_python in product(inputs.items(), (False, True)):
+            names = names | {"out": mkdtemp(dir=scratch)}
+            for what, (arguments, call) in COMMANDS.items():
+                command = [FEATQUANT, *(each.format(**names) for each in arguments.split())]
+                if in_python:
+                    command = [sys.executable, "-c", f"import featquant; featquant.{call.format(**names)}"]
+                rows[what][f"{size}, {'Python' if in_python else 'command line'}"] = _time(*command, repeats=1)
+    return list(rows.values())

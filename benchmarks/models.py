@@ -1,4 +1,4 @@
-"""Our networks beside LibRecommender's, and the Bayesian FM beside flat myFM."""
+"""Our networks beside LibRecommender's, the Bayesian FM beside flat myFM, and our kNN beside Surprise's."""
 
 import json
 import subprocess
@@ -10,16 +10,22 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from timing import Rows, seconds
+from sklearn.metrics.pairwise import cosine_similarity
+from timing import LARGE_STUDY, Rows, seconds, side_by_side
 
 from featquant.algorithms.base import Context
 from featquant.algorithms.environments import environment_python
-from featquant.algorithms.myfm import MyFMRegressor, sparse_tables
+from featquant.algorithms.myfm import MyFMRegressor
 from featquant.algorithms.registry import create
+from featquant.algorithms.views import FieldView
+from featquant.analysis.lists import accuracy
 from featquant.analysis.scores import METRICS
 from featquant.api import plan_study
-from featquant.config.algorithm import Environment
-from featquant.tuning import fit_and_predict, with_params
+from featquant.config.algorithm import AlgorithmSpec, Environment
+from featquant.config.loading import catalogue_algorithm
+from featquant.features.problem import Encoding
+from featquant.fitting import fitted
+from featquant.ranking import recommend
 
 CONTEXT = Context(seed=1, scale=(1, 5), scratch=Path())
 PEER = Environment(
@@ -53,7 +59,7 @@ def networks() -> Rows:
             command = [environment_python(PEER), script, folder, spec.name, *map(str, sizes.values())]
             peer = float(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()[-1])
             ours = epoch(spec)
-            large = epoch(with_params(spec, sizes | {"layers": [256, 128, 64], "dropout": 0.5, "epochs": 2}))
+            large = epoch(spec.with_params(sizes | {"layers": [256, 128, 64], "dropout": 0.5, "epochs": 2}))
             rows.append(
                 {
                     "network": spec.name,
@@ -74,9 +80,9 @@ def factorisation_machine() -> Rows:
         problem = plan.problem(name, 1)
         (train, test), truth = problem.encode(), plan.truth(name, 1).rating.to_numpy()
         results = []
-        for work in (partial(fit_and_predict, spec, CONTEXT), _flat):
+        for work in (partial(_fit_and_predict, spec), _flat):
             started = time.perf_counter()
-            predictions, _ = work(train, problem.ratings, test)
+            predictions = work(train, problem.ratings, test)
             results.append((time.perf_counter() - started, METRICS["rmse"](truth, predictions)))
         ours, flat = (f"{elapsed:.1f} s, RMSE {rmse:.4f}" for elapsed, rmse in results)
         rows.append(
@@ -85,12 +91,82 @@ def factorisation_machine() -> Rows:
     return rows
 
 
-def _flat(train, ratings, test) -> tuple[np.ndarray, None]:
-    tables = sparse_tables(train, bins=None)
+def _fit_and_predict(spec, train, ratings, test) -> np.ndarray:
+    with fitted(spec, CONTEXT, train, ratings) as model:
+        return model.predict(test)
+
+
+def _flat(train, ratings, test) -> np.ndarray:
+    fields = FieldView(train, bins=None)
     train_matrix, test_matrix = (
-        sparse.hstack([table[rows.lookups[name]] for name, table in tables.items()], format="csr")
+        sparse.hstack([fields(block)[rows.lookups[block.lookup]] for block in rows.blocks], format="csr")
         for rows in (train, test)
     )
     model = MyFMRegressor(rank=10, random_seed=CONTEXT.seed)
     model.fit(train_matrix, ratings, n_iter=200)
-    return model.predict(test_matrix), None
+    return model.predict(test_matrix)
+
+
+def neighbours() -> Rows:
+    rows = []
+    for data, study, repeats in (("100K", "imputed-knn", 3), ("1M", LARGE_STUDY, 1)):
+        plan = plan_study(study)
+        problem = plan.problem(plan.study.baseline_set, 1, with_features=False)
+        train, test = problem.encode()
+        for owner in ("user", "item"):
+            options = {"sim_options": {"name": "pearson_baseline", "user_based": owner == "user"}, "verbose": False}
+            peer = AlgorithmSpec.model_validate({"name": "peer", "class": "surprise.KNNBaseline", "params": options})
+            times, predictions = [], {}
+            for spec in (peer, catalogue_algorithm(f"{owner}-knn").with_params({"damping": 0})):
+                create(spec, CONTEXT)  # its imports are not timed
+
+                def work(spec=spec, inputs=(train, problem.ratings, test), found=predictions) -> None:
+                    found[spec.name] = _fit_and_predict(spec, *inputs)
+
+                times.append(seconds(work, repeats))
+            rows.append(
+                {
+                    "data": data,
+                    "neighbours": owner,
+                    "Surprise": f"{times[0]:.2f} s",
+                    "featquant": f"{times[1]:.2f} s",
+                    "ratio": f"{times[0] / times[1]:.1f}",
+                    "predictions within 1e-9": f"{np.mean(np.ptp(list(predictions.values()), axis=0) < 1e-9):.2%}",
+                }
+            )
+    return rows
+
+
+def lists() -> Rows:
+    """The plain way predicts for one user at a time, sorts with pandas and measures with LensKit."""
+    from lenskit.data import ItemList
+    from lenskit.metrics import NDCG, Precision, Recall
+
+    plan, length = plan_study("genre-mf"), 100
+    problem, truth = plan.problem("genres", 1), plan.truth("genres", 1).rating.to_numpy()
+    encoding = Encoding(problem)
+    train, test = encoding.train, encoding.test
+    liked = pd.DataFrame({"user": test.users, "item": test.items})[truth >= 4]
+
+    def ours() -> None:
+        arrays = recommend(model.predict, encoding, (length,), None, None, None)
+        users, items = test.users[arrays["rows"]], arrays[f"items@{length}"]
+        hits = np.isin(users[:, None] * train.n_items + items, liked.user * train.n_items + liked.item)
+        accuracy(hits, np.full(len(users), length), np.bincount(liked.user, minlength=train.n_users)[users], length)
+
+    def plain() -> None:
+        marks = train.rating_matrix(np.ones(len(train))).toarray()
+        cosines = cosine_similarity(marks.T)
+        for user, relevant in liked.groupby("user").item:
+            items = np.flatnonzero(marks[user] == 0)
+            scores = model.predict(encoding.pairs(np.full(len(items), user), items, np.zeros(len(items), int)))
+            best = pd.Series(scores, items).nlargest(length).index.to_numpy()
+            cosines[np.ix_(best, best)].mean()
+            for metric in (Precision(), Recall(), NDCG(n=length)):
+                metric.measure_list(ItemList(item_ids=best, ordered=True), ItemList(item_ids=relevant.to_numpy()))
+
+    rows = []
+    for name in ("genre-mf", "ridge", "user-knn"):
+        with fitted(catalogue_algorithm(name), CONTEXT, train, problem.ratings) as model:
+            rows.append({"algorithm": name} | side_by_side(seconds(ours), seconds(plain)))
+    return rows

@@ -25,10 +25,13 @@ from featquant.report.manifest import hardware
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 BENCHMARKS = {
     "study": commands.whole_study,
-    "commands": commands.other_commands,
+    "make": commands.make_targets,
+    "commands": commands.every_command,
     "stages": stages.against_the_plain_way,
     "networks": models.networks,
     "fm": models.factorisation_machine,
+    "neighbours": models.neighbours,
+    "lists": models.lists,
     "growth": scaling.growth,
 }
 

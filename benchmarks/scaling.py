@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from stages import our_tables
-from timing import Rows, seconds
+from timing import LARGE_STUDY, Rows, seconds
 
 from featquant import api
 from featquant.cells.outcome import Outcome
@@ -19,11 +19,9 @@ from featquant.data.dataset import load_dataset
 from featquant.predictions import record_plan
 from featquant.report.manifest import provenance
 
-STUDY = Path(__file__).parents[1] / "examples" / "ml-1m-rebuilt.yaml"
-
 
 def growth() -> Rows:
-    large = load_study(STUDY)
+    large = load_study(LARGE_STUDY)
     # Without the census table, which would add a fixed cost to the small side alone.
     small = large.model_copy(update={"data": catalogue.dataset("ml-100k").model_copy(update={"lookups": []})})
     measured = [_stages(study) for study in (small, large)]
@@ -43,7 +41,7 @@ def growth() -> Rows:
 
 
 def _stages(study) -> dict[str, tuple[float, float]]:
-    dataset = load_dataset(study.data, STUDY.parent)
+    dataset = load_dataset(study.data, LARGE_STUDY.parent)
     plan = Plan(study, dataset)
     # Storing and reporting cost the same whatever the predictions are, so noise stands in for them.
     noise = np.random.default_rng(0).uniform(1, 5, len(dataset.ratings))
@@ -61,10 +59,10 @@ def _stages(study) -> dict[str, tuple[float, float]]:
                     store.save(cell.key, Outcome("ok", values=values, details=details))
 
         return {
-            "reading": _measure(lambda: load_dataset(study.data, STUDY.parent)),
+            "reading": _measure(lambda: load_dataset(study.data, LARGE_STUDY.parent)),
             "features, five folds": _measure(lambda: our_tables(Plan(study, dataset))),
             f"storing {len(plan.cells)} cells": _measure(store_all),
-            "reporting": _measure(lambda: api.report(folder)),
+            "reporting": _measure(lambda: api.load_results(folder).write_report()),
         }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.model_selection import KFold
-from timing import Rows, seconds
+from timing import Rows, seconds, side_by_side
 
 from featquant.api import plan_study
 from featquant.cells.plan import Plan
@@ -29,10 +29,7 @@ def against_the_plain_way() -> Rows:
             seconds(lambda: plain_tables(joined), repeats=1),
         ),
     }
-    return [
-        {"stage": stage, "featquant": f"{ours:.2f} s", "plain": f"{plain:.2f} s", "ratio": f"{plain / ours:.1f}"}
-        for stage, (ours, plain) in times.items()
-    ]
+    return [{"stage": stage} | side_by_side(*both) for stage, both in times.items()]
 
 
 def our_tables(plan: Plan) -> None:

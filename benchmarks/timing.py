@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 Rows = list[dict[str, str]]
+LARGE_STUDY = Path(__file__).parents[1] / "examples" / "ml-1m-rebuilt.yaml"
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -15,6 +17,10 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - started)
     return median(times)
+
+
+def side_by_side(ours: float, plain: float) -> dict[str, str]:
+    return {"featquant": f"{ours:.2f} s", "plain": f"{plain:.2f} s", "ratio": f"{plain / ours:.1f}"}
 
 
 def markdown(rows: Rows) -> str:

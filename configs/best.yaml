@@ -22,9 +22,13 @@ features:
   same-minute: {type: sitting, column: timestamp, seconds: 60}
   same-second: {type: sitting, column: timestamp, seconds: 1}
 
+# The trees find the sittings from the timestamp. Giving them to the machine too was no better on validation rows.
 feature_sets:
   best: [user-id, item-id, items-rated, rated-by, age-group, gender, occupation, zip-region, genre, release-year,
-         day, timestamp, same-ten-minutes, same-minute, same-second]
+         day, timestamp]
 
 algorithms:
-  - {name: best, extends: stacked-fm}
+  - name: best
+    extends: stacked-fm
+    params: {rank: 16, iterations: 600, parts: 10, trees: 800}
+    cost: 120

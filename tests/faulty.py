@@ -23,6 +23,13 @@ class Faulty:
             raise RuntimeError("a planted fault")
         if self.fault == "segfault":
             os.kill(os.getpid(), signal.SIGSEGV)
+        if self.fault == "killed":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if self.fault == "refused":
+            np.empty(2**60, np.uint8)
+        if self.fault == "greedy":
+            self.held = np.ones(10**8)
+            time.sleep(600)
         self.mean = ratings.mean()
 
     def predict(self, matrix):

@@ -1,11 +1,15 @@
 """Bad input gets a short message that names the cause, and exit status 2."""
 
+import os
+import resource
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import featquant_command
+from conftest import FEATQUANT, featquant_command
 
 import featquant
+from featquant.cells.worker import VARIABLES
 from featquant.config.loading import load_study
 
 
@@ -58,6 +62,12 @@ def test_a_file_cut_short_names_its_line(study):
         ({"algorithms": [{"name": "mine", "clas": "a.B"}]}, "Did you mean 'class'"),
         ({"algorithms": [{"name": "knn", "tune": {"space": {"k": {"int": [5, 1]}}}}]}, "lower bound"),
         ({"algorithms": [{"name": "svd", "seconds": 5}]}, "'seconds' has no effect"),
+        ({"algorithms": [{"name": "svd", "rerank": {}}]}, "needs a 'top_n' block"),
+        ({"algorithms": [{"name": "svd", "ids": "categories"}]}, "has no effect"),
+        ({"top_n": {"lengths": [5], "relevant_from": 7}}, "above the scale"),
+        ({"top_n": {"lengths": [5], "time": "age"}}, "column of the ratings 'age'"),
+        ({"baseline_algorithm": "svd"}, "unknown algorithm 'svd'"),
+        ({"extends": "papr"}, "Did you mean 'paper'"),
         ({"clip": ["lineer"]}, "unknown algorithm 'lineer'"),
         ({"split": {"folds": 1}}, "'folds' must be 2 or more"),
     ],
@@ -96,3 +106,37 @@ def test_broken_yaml(text, message):
 def test_a_wrong_option(study, options, message):
     with pytest.raises(featquant.InputError, match=message):
         featquant.run(study(), **options)
+
+
+def laughs(last_line):
+    levels = [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 12)]
+    return "\n".join(["l0: &l0 ha", *levels, last_line])
+
+
+SWEEP = "{name: a%d, extends: svd, sweep: {n_epochs: {from: 1, to: 1000, step: 1}}}"
+HUGE = {
+    "aliases": (laughs(""), "aliases"),
+    "an alias as a key": (laughs("? *l11\n: 1"), "plain text"),
+    "a long text many times": (f"a: &a {'x' * 10**6}\nb: [{'*a, ' * 9000}]", "aliases"),
+    "nesting": ("a: " + "[" * 10**6, "nest"),
+    "sweeps": (f"extends: demo\nalgorithms: [{', '.join(SWEEP % n for n in range(3000))}]", "up to 10,000 values"),
+    "cells": (
+        "extends: demo\nimportance: null\nsplit: {folds: 100}\nfeature_sets:\n"
+        + "".join(f"  s{n}: [age]\n" for n in range(9000)),
+        "the limit is 100,000",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", HUGE)
+def test_a_huge_study_is_refused_in_little_memory_and_time(kind):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    text, message = HUGE[kind]
+    Path("study.yaml").write_text(text)
+    command, variables = [FEATQUANT, "run", "study.yaml"], os.environ | VARIABLES
+    assert_refused(
+        subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, env=variables, check=False), message
+    )

@@ -30,7 +30,7 @@ def archive(**members):
     return buffer.getvalue()
 
 
-ARCHIVE = archive(**{"set/ratings.csv": CONTENT})
+ARCHIVE = archive(**{"set/ratings.csv": CONTENT, "../../escaped.csv": CONTENT})
 
 
 def checksum(content):
@@ -60,7 +60,7 @@ def download(tmp_path, monkeypatch):
 def test_a_download_lands_in_data_and_not_in_featquant_data(download):
     path = obtain_file(Table(path="set/r.csv", checksum=checksum(CONTENT), download=download("whole")), Path())
     assert (path, path.read_bytes()) == (Path("data/set/r.csv"), CONTENT)
-    assert not Path("shared").exists()
+    assert not Path("shared").exists() and not list(Path("..").glob("**/escaped.csv"))
 
 
 @pytest.mark.parametrize("name", ["half", "other", "absent"])

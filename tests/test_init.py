@@ -18,6 +18,7 @@ import featquant
 from featquant.api import plan_study
 from featquant.config import catalogue
 from featquant.config.json_schema import study_schema
+from featquant.config.loading import load_study
 
 ROOT = Path(__file__).parents[1]
 
@@ -160,6 +161,6 @@ def test_the_tutorials_commands_run():
 )
 def test_the_examples_read_their_data(real_data, example, rows):
     path = ROOT / "examples" / f"{example}.yaml"
-    if not (real_data / yaml.safe_load(path.read_text())["data"]["ratings"]["path"]).exists():
+    if not (real_data / load_study(path).data.ratings.path).exists():
         pytest.skip(f"{example} is not here")
     assert len(plan_study(path).problem("all", 1).users) == rows

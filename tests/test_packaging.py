@@ -1,11 +1,16 @@
+import os
 import subprocess
 import sys
+import sysconfig
+import tomllib
+import venv
 import zipfile
 from pathlib import Path
 
-from conftest import featquant_command
+from conftest import FEATQUANT, featquant_command
 
 from featquant.config import catalogue
+from featquant.extras import EXTRA_OF
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,5 +32,29 @@ def test_help_imports_no_heavy_library():
 
 def test_list_names_everything_in_the_catalogue():
     listed = featquant_command("list").stdout.split()
-    assert len(catalogue.names("algorithm")) == 19
     assert {name for kind in ("algorithm", "data set", "study") for name in catalogue.names(kind)} <= set(listed)
+
+
+def test_without_the_extras_a_run_works_and_names_each_install_command(study):
+    assert set(EXTRA_OF.values()) <= set(
+        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    )
+    # Every installed package but the optional ones, and no site folder of Python's own.
+    Path("site-packages").mkdir()
+    for installed in Path(sysconfig.get_path("purelib")).iterdir():
+        if installed.name not in EXTRA_OF:
+            Path("site-packages", installed.name).symlink_to(installed)
+    venv.create("bare")
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path("site-packages").absolute()), str(ROOT / "src")])}
+    config = study(algorithms=["linear", "svd", "knn", "flaml", "user-knn"])
+
+    def run(*options):
+        command = ["bare/bin/python", FEATQUANT, "run", config, "--folds", "1", *options]
+        return subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
+
+    result = run()
+    assert result.returncode == 0 and "by linear" in result.stdout
+    assert all(
+        f"pip install 'featquant[{e}]'" in result.stderr for e in ("surprise", "smac", "boosting,flaml", "companions")
+    )
+    assert "featquant[cluster]" in run("--scheduler", "tcp://127.0.0.1:1").stderr

@@ -74,10 +74,16 @@ def test_a_subset_keeps_other_results_and_another_seed_is_never_mixed_in(study):
     assert len(featquant.run(config, out="out", algorithms="mean", folds=[1], seed=5).scores) == 1
 
 
-def test_jobs_do_not_change_predictions(study):
-    config = study(algorithms=[{"name": "knn", "tune": {"trials": 5}}, "svd"], feature_sets=IDS_ONLY)
-    one, two = (featquant.run(config, out=f"jobs{jobs}", jobs=jobs) for jobs in (1, 2))
-    for name in ("knn", "svd"):
+def test_jobs_and_order_do_not_change_predictions(study):
+    entries = [{"name": "knn", "tune": {"trials": 5}}, {"name": "din", "tune": None, "params": {"epochs": 2}}]
+    entries += [{"name": name} for name in ("svd", "als", "lightgbm", "bayesian-fm", "genre-mf", "imputed-knn")]
+    # Costs set the order in which cells run.
+    forward, backward = ([each | {"cost": 100.0 ** (sign * at)} for at, each in enumerate(entries)] for sign in (1, -1))
+    one, two = (
+        featquant.run(study(algorithms=algorithms, feature_sets=IDS_ONLY), out=f"jobs{jobs}", jobs=jobs)
+        for jobs, algorithms in ((1, forward), (2, backward))
+    )
+    for name in (each["name"] for each in entries):
         pd.testing.assert_frame_equal(one.predictions(name, "ids"), two.predictions(name, "ids"), check_exact=True)
 
 
@@ -120,13 +126,6 @@ def test_a_folder_that_is_not_ours_is_left_alone(study):
     with pytest.raises(featquant.InputError, match="did not write"):
         featquant.run(study(), out="out")
     assert Path("out/scores.csv").read_text() == "mine"
-
-
-def test_a_newer_store_is_refused():
-    Path("out/store").mkdir(parents=True)
-    Path("out/store/format").write_text("99")
-    with pytest.raises(featquant.InputError, match="format 99"):
-        featquant.load_results("out")
 
 
 def test_cheapest_cells_run_first_and_the_last_stretch_longest_first():

@@ -54,7 +54,11 @@ def test_a_sweep_gives_curves_and_is_never_ranked(study):
         study(algorithms=["mean", entry], clip=["genre-mf"]), algorithms="genre-mf", feature_sets="ids", out="out"
     )
     sweeps = results.sweeps.query("parameter == 'penalty'").set_index("value")
-    assert sweeps.train_rmse.is_monotonic_increasing and (sweeps.train_rmse < sweeps.rmse).all() and (sweeps.fit_seconds > 0).all()
+    assert (
+        sweeps.train_rmse.is_monotonic_increasing
+        and (sweeps.train_rmse < sweeps.rmse).all()
+        and (sweeps.fit_seconds > 0).all()
+    )
     assert sweeps.rmse[1000] == pytest.approx(results.table().ids["genre-mf"])
     assert sweeps.rmse.min() < sweeps.rmse[1000] - 0.1
     assert f"lowest RMSE is {sweeps.rmse[1000]:.4f}" in results.findings()[1]

@@ -6,15 +6,15 @@ import featquant
 from featquant.algorithms.base import Context
 from featquant.api import plan_study
 from featquant.config.loading import catalogue_algorithm, load_study
-from featquant.tuning import search
+from featquant.tuning import tuned
 
 RIDGE = {"name": "ridge", "class": "sklearn.linear_model.Ridge", "params": {"alpha": 1e9}}
 
 
 def searched(study, tune):
     plan = plan_study(study(algorithms=[RIDGE | {"tune": tune}]))
-    spec = plan.study.algorithms[0]
-    return search(spec, spec.tune, plan.problem("all", 1), Context(1, (1, 5), Path()))
+    best, trials = tuned(plan.study.algorithms[0], plan.problem("all", 1), Context(1, (1, 5), Path()))
+    return best.params, trials
 
 
 @pytest.mark.parametrize("method", ["smac", "random"])
@@ -40,8 +40,8 @@ def test_a_small_space_is_exhausted_and_a_crashed_trial_is_never_chosen(study, m
 
 def test_the_paper_budget_is_table_1():
     specs = {spec.name: spec for spec in load_study("paper", "paper").algorithms}
-    tuned = {name: (spec.tune.method, spec.tune.trials) for name, spec in specs.items() if spec.tune}
-    assert tuned == {
+    searches = {name: (spec.tune.method, spec.tune.trials) for name, spec in specs.items() if spec.tune}
+    assert searches == {
         "knn": ("smac", 200),
         "wide-deep": ("smac", 300),
         "din": ("smac", 100),

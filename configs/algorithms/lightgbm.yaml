@@ -2,12 +2,18 @@ description: Boosted trees with ids as categories (LightGBM)
 category: ML
 class: lightgbm.LGBMRegressor
 ids: categories
+# It samples no columns. If it did, any further column would change the fit, and an ablation would credit that feature.
 params:
-  n_estimators: 200
+  n_estimators: 300
   learning_rate: 0.1
-  num_leaves: 63
-  colsample_bytree: 0.5
-  reg_lambda: 50
-  # Without force_col_wise, LightGBM picks its method by a timing, and sums can differ between runs.
-  kwargs: {max_bin: 2047, force_col_wise: true, verbose: -1}
-cost: 2
+  num_leaves: 31
+  reg_lambda: 300
+  kwargs:
+    max_bin: 2047
+    # A split moves only a few ids at a time, or the trees would learn the training rows by heart.
+    max_cat_threshold: 8
+    min_data_per_group: 50
+    # Otherwise LightGBM picks its method by a timing, and sums can differ between runs.
+    force_col_wise: true
+    verbose: -1
+cost: 2.5

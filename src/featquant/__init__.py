@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from featquant.errors import InputError
 
 if TYPE_CHECKING:
-    from featquant.api import ablate, check, curve, load_results, run
+    from featquant.api import ablate, check, curve, export_features, load_results, run
     from featquant.drafting import init
     from featquant.results import Results
 
-__all__ = ["InputError", "Results", "ablate", "check", "curve", "init", "load_results", "run"]
+__all__ = ["InputError", "Results", "ablate", "check", "curve", "export_features", "init", "load_results", "run"]
 
 
 def __getattr__(name: str) -> Any:

@@ -162,15 +162,7 @@ def check(config: Config) -> None:
         print(line, flush=True)
 
 
-def report(folder: str | Path) -> Results:
-    """Write the tables, figures and page again from stored predictions."""
-    results = load_results(folder)
-    with results.stored.store.writing():
-        write_report(results.analysis, force=True)
-    return results
-
-
-def export_features(config: Config, feature_set: str, fold: int, out: Path) -> None:
+def export_features(config: Config, feature_set: str, fold: int, out: str | Path) -> None:
     """Write train.parquet and test.parquet: user, item and rating, then the encoded columns."""
     plan = plan_study(config)
     plan.select(None, [feature_set], [fold])
@@ -179,7 +171,7 @@ def export_features(config: Config, feature_set: str, fold: int, out: Path) -> N
     for name, inputs in zip(("train", "test"), plan.problem(feature_set, fold).encode(), strict=True):
         truth = plan.truth(feature_set, fold, training=name == "train")
         columns = [f"feature:{column}" if column in truth else column for column in inputs.columns]
-        with replacing(out / f"{name}.parquet") as draft:
+        with replacing(Path(out, f"{name}.parquet")) as draft:
             truth.join(pd.DataFrame(inputs.matrix(), columns=columns)).to_parquet(draft, index=False)
 
 

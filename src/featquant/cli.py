@@ -107,7 +107,8 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results
     """Write the tables, figures and page from stored predictions. Trains nothing."""
     from featquant import api
 
-    print(f"Report: {api.report(folder).folder / 'report.html'}")
+    api.load_results(folder).write_report()
+    print(f"Report: {folder / 'report.html'}")
 
 
 @app.command()

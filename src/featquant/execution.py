@@ -16,9 +16,9 @@ from featquant.cells.runner import check_algorithms, run_cells
 from featquant.cells.store import Store
 from featquant.predictions import StoredRun, record_plan
 from featquant.progress import duration, progress_bar
-from featquant.report.manifest import hardware, provenance
+from featquant.report.manifest import cell_label, hardware, provenance
 from featquant.report.wording import problems
-from featquant.report.writing import write_report
+from featquant.report.writing import set_aside_earlier_results, write_report
 
 log = logging.getLogger(__name__)
 FIRST_REPORT_SECONDS, REPORT_EVERY_SECONDS = 30, 300
@@ -82,6 +82,9 @@ class Execution:
         return None
 
     def _record(self, budget: str) -> None:
+        labels = (cell_label(cell.name, cell.feature_set, cell.fold) for cell in self.cells)
+        if aside := set_aside_earlier_results(self.store.folder, labels):
+            log.warning("The folder's results have no store and this run renews only some. They are kept in %s.", aside)
         record_plan(self.store, self.plan, provenance(self.plan, budget))
         for cell, outcome in self.outcomes.items():
             self.store.save(cell.key, outcome)

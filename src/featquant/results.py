@@ -12,6 +12,7 @@ from featquant.analysis.whole import Analysis
 from featquant.errors import InputError, unknown_name
 from featquant.predictions import StoredRun
 from featquant.report import wording
+from featquant.report.writing import write_report
 
 
 class Results:
@@ -70,6 +71,11 @@ class Results:
             raise InputError(unknown_name("metric", metric, valid))
         means = self.analysis.summary.mean_of([metric])[metric]
         return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
+
+    def write_report(self) -> None:
+        """Write the tables, figures and page again from the stored predictions."""
+        with self.stored.store.writing():
+            write_report(self.analysis, force=True)
 
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(line)}</p>" for line in self.findings()) + self.table().round(4).to_html(na_rep="")

@@ -26,6 +26,8 @@ class Store:
         self.root = folder / "store"
         marker = self.root / "format"
         if marker.is_file() and (found := marker.read_text().strip()) not in READABLE:
+            if not found.isdecimal():
+                raise InputError(f"{marker} is damaged. If this featquant wrote the store, put {FORMAT} in it.")
             raise InputError(
                 f"{self.root} has format {found}, and this featquant reads up to {FORMAT}. Upgrade featquant."
             )
@@ -125,8 +127,11 @@ class Store:
         return self._load_json("runs.json", [])
 
     def _load_json(self, name: str, default: Any) -> Any:
-        path = self.root / name
-        return json.loads(path.read_bytes()) if path.exists() else default
+        """A run writes these again, so a damaged one counts as absent."""
+        try:
+            return json.loads((self.root / name).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return default
 
 
 def _write(path: Path, table: pa.Table, **options: Any) -> None:

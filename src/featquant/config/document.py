@@ -12,7 +12,7 @@ from pydantic_core import PydanticCustomError
 from featquant.errors import InputError, unknown_name
 
 Location = Sequence[str | int]
-MAX_VALUES = 100_000
+MAX_VALUES, MAX_CHARACTERS, MAX_DEPTH = 100_000, 5_000_000, 50
 
 
 class Strict(BaseModel):
@@ -57,7 +57,10 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            loader = _Loader(path.read_bytes())
+            if path.stat().st_size > MAX_CHARACTERS:
+                raise InputError(f"{path}: more than {MAX_CHARACTERS:,} bytes. Is it a study?")
+            _check_depth(path, content := path.read_bytes())
+            loader = _Loader(content)
             root = loader.get_single_node()
             if not isinstance(root, yaml.MappingNode):
                 raise InputError(f"{path}: expected lines of the form 'key: value'.")
@@ -100,20 +103,36 @@ class Document:
         return InputError(f"{self.path}, line {line + 1}: {message}")
 
 
+def _check_depth(path: Path, content: bytes) -> None:
+    """Before the tree is built, because libyaml's recursion would crash the process."""
+    depth = 0
+    for event in yaml.parse(content, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{path}: nested more than {MAX_DEPTH} deep.")
+
+
 def _check_nodes(path: Path, root: yaml.Node) -> None:
     """Refuse repeated keys, of which PyYAML would keep only the last, and aliases that explode."""
-    pending = [root]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        node = pending.pop()
+    pending, values, characters = [(root, 0)], 1, 0
+    while pending:
+        node, depth = pending.pop()
+        children = []
         if isinstance(node, yaml.SequenceNode):
-            pending.extend(node.value)
+            children = node.value
         elif isinstance(node, yaml.MappingNode):
-            seen = set()
-            for key, value in node.value:
-                if str(key.value) in seen:
+            children, seen = [value for _, value in node.value], set()
+            for key, _ in node.value:
+                if not isinstance(key, yaml.ScalarNode):
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: a key must be plain text.")
+                if key.value in seen:
                     raise InputError(f"{path}, line {key.start_mark.line + 1}: the key '{key.value}' is repeated.")
-                seen.add(str(key.value))
-                pending.append(value)
-    raise InputError(f"{path}: more than {MAX_VALUES:,} values once its aliases are expanded.")
+                seen.add(key.value)
+            characters += sum(map(len, seen))
+        else:
+            characters += len(node.value)
+        values += len(children)
+        if values > MAX_VALUES or characters > MAX_CHARACTERS or depth > MAX_DEPTH:
+            limits = f"{MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels"
+            raise InputError(f"{path}: more than {limits} once its aliases are expanded.")
+        pending += [(child, depth + 1) for child in children]

@@ -42,6 +42,10 @@ def hardware() -> dict[str, Any]:
     }
 
 
+def cell_label(algorithm: str, feature_set: str, fold: int) -> str:
+    return f"{algorithm} / {feature_set} / {fold}"
+
+
 def manifest(run: StoredRun) -> dict[str, Any]:
-    keys = {f"{cell.algorithm} / {cell.feature_set} / {cell.fold}": cell.key for cell in run.cells}
+    keys = {cell_label(cell.algorithm, cell.feature_set, cell.fold): cell.key for cell in run.cells}
     return run.provenance | {"runs": run.store.load_runs(), "study": run.index["study"], "cell_keys": keys}

@@ -69,12 +69,14 @@ def _of_a_run(analysis: Analysis) -> Iterator[Table]:
 def _plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) -> Table:
     """Fractions get four decimals, or so many significant digits."""
 
-    def text(value: float) -> str:
+    def text(value: float, large: bool) -> str:
         if pd.isna(value):
             return ""
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.{digits}g}" if digits else f"{value:z.4f}"
+        if digits:
+            return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.{digits}g}"
+        return f"{value:,.1f}" if large else f"{value:z.4f}"
 
-    shown = data.apply(lambda column: column.map(text) if column.dtype == float else column)
+    shown = data.apply(lambda c: c.apply(text, large=c.abs().max() >= 100) if c.dtype == float else c)
     return Table(name, title, data, shown)
 
 
@@ -121,7 +123,7 @@ def _lists(summary: Summary) -> Table:
         means = summary.mean_of([f"{name}@{length}" for name in LIST_METRICS]).set_axis(LIST_METRICS, axis=1)
         parts.append(means.assign(length=length).set_index("length", append=True).reset_index())
     title = f"Top-N lists: mean over users and folds. A test rating of {study.relevant_from:g} or more is relevant."
-    return _plain("lists", title, pd.concat(parts) if parts else pd.DataFrame())
+    return _plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
 
 
 def _mean_details(analysis: Analysis, chosen: Callable[[dict[str, Any]], dict[str, Any]]) -> pd.DataFrame:

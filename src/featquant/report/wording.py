@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from featquant.analysis.curves import BEST_FIRST
+from featquant.analysis.summary import Summary
 from featquant.analysis.whole import Analysis
 from featquant.cells.outcome import Outcome
 
@@ -34,9 +35,9 @@ def findings(analysis: Analysis) -> list[str]:
     if not summary.means:
         return []
     (algorithm, feature_set), rmse = min(summary.means.items(), key=lambda result: result[1])
-    sentences = [f"The lowest RMSE is {rmse:.4f}, by {algorithm} on {feature_set}."]
+    sentences = [f"The lowest RMSE is {rmse:.4f}, by {_who(summary, algorithm, feature_set)}."]
     if study.top_n and len(ndcg := summary.mean_of([name := f"ndcg@{study.top_n.lengths[0]}"])[name].dropna()):
-        sentences.append(f"The highest {name} is {ndcg.max():.4f}, by {' on '.join(ndcg.idxmax())}.")
+        sentences.append(f"The highest {name} is {ndcg.max():.4f}, by {_who(summary, *ndcg.idxmax())}.")
     if len(summary.sets) < 2:
         return sentences
     fewest, most = summary.sets[0], summary.sets[-1]
@@ -60,16 +61,21 @@ def tested_findings(analysis: Analysis) -> list[str]:
     words = {
         "helps": "is better than",
         "hurts": "is worse than",
-        "negligible": "equals",
+        "negligible": "differs negligibly from",
         "unclear": "cannot be told from",
     }
     for row in analysis.against_baseline.itertuples():
+        who = _who(analysis.summary, row.algorithm, row.feature_set)
         change = f"RMSE {row.delta_rmse:+z.4f}, interval {row.ci_low:+z.4f} to {row.ci_high:+z.4f}"
-        sentences.append(f"{row.algorithm} on {row.feature_set} {words[row.verdict]} {row.against} ({change}).")
+        sentences.append(f"{who} {words[row.verdict]} {row.against} ({change}).")
     if len(table := analysis.permutation):
         by_gini, first = table.feature[table.gini_percent.idxmax()], table.feature.iloc[0]
         sentences.append(f"Shuffling {first} costs a random forest most; Gini importance ranks {by_gini} first.")
     return sentences
+
+
+def _who(summary: Summary, algorithm: str, feature_set: str) -> str:
+    return f"{algorithm} on {feature_set}" if summary.specs[algorithm].uses_features else f"{algorithm} (no features)"
 
 
 def _by_verdict(rows: pd.DataFrame) -> str:

@@ -2,11 +2,14 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from featquant.analysis.whole import Analysis
+from featquant.cells.store import OUTPUTS
 from featquant.files import write_text
 from featquant.hashing import digest
 from featquant.report import wording
@@ -23,7 +26,7 @@ def write_report(analysis: Analysis, force: bool = False) -> None:
     run, folder = analysis.run, analysis.run.store.folder
     forest = run.importance and (run.importance.status, run.importance.seconds)
     sources = digest(run.index, to_csv(analysis.scores), forest, run.store.load_runs())
-    previous = _previous_report(folder)
+    previous = _previous_manifest(folder).get("report", {"files": {}})
     if not force and previous == {"sources": sources, "files": _sizes(folder, previous["files"])}:
         return
     files = _sizes(folder, _write_files(analysis))
@@ -34,11 +37,24 @@ def write_report(analysis: Analysis, force: bool = False) -> None:
     write_text(folder / "manifest.json", json.dumps(content, indent=1) + "\n")
 
 
-def _previous_report(folder: Path) -> dict[str, Any]:
+def set_aside_earlier_results(folder: Path, cells: Iterable[str]) -> Path | None:
+    """Results that came without their store exist only as files. Keep those, unless these cells renew them all."""
+    previous = _previous_manifest(folder)
+    if (folder / "store" / "index.json").exists() or previous.get("cell_keys", {}).keys() <= set(cells):
+        return None
+    aside = next(path for number in count(1) if not (path := folder / f"earlier-{number}").exists())
+    aside.mkdir()
+    for name in OUTPUTS:
+        if name != "store" and (source := folder / name).exists():
+            (shutil.copytree if source.is_dir() else shutil.copy)(source, aside / name)
+    return aside
+
+
+def _previous_manifest(folder: Path) -> dict[str, Any]:
     try:
-        return json.loads((folder / "manifest.json").read_bytes())["report"]
-    except (OSError, ValueError, KeyError):
-        return {"files": {}}
+        return json.loads((folder / "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
 
 
 def _sizes(folder: Path, files: Iterable[str]) -> dict[str, int]:

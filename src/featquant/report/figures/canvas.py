@@ -8,6 +8,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#777777")
@@ -56,6 +57,14 @@ def panels(count: int, row_height: float, across: int = 3, **options: Any) -> tu
 def looks() -> Iterator[dict[str, Any]]:
     """Colours and markers that pair up differently each time round. Yellow is too pale for a line."""
     return ({"color": colour, "marker": marker} for colour, marker in zip(cycle(COLOURS[:6]), cycle(MARKERS[:7])))
+
+
+def log_axis(axes: Axes, span: float) -> None:
+    """A logarithmic x axis in plain numbers, for values that differ by this factor."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if span >= 100 else (1, 2, 5) if span >= 5 else range(1, 10)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def legend(figure: Figure, handles: Iterable[Any], labels: Iterable[str], across: int = 4) -> None:

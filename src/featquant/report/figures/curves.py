@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from featquant.analysis.curves import BEST_FIRST
 from featquant.analysis.lists import LIST_METRICS
 from featquant.analysis.summary import Summary
-from featquant.report.figures.canvas import COLOURS, Plot, legend, looks, panels, short
+from featquant.report.figures.canvas import COLOURS, Plot, legend, log_axis, looks, panels, short
 
 MAX_LINES = 12
 # Values that span this factor get a logarithmic axis.
@@ -60,9 +60,7 @@ def _places(axes: Axes, values: list[Any]) -> dict[str, float]:
         axes.set_xticks(range(len(texts)), map(short, texts))
         return {text: at for at, text in enumerate(texts)}
     if 0 < LOG_SPAN * min(values) <= max(values):
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        log_axis(axes, max(values) / min(values))
     return {str(value): value for value in values}
 
 

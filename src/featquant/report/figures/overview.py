@@ -4,10 +4,9 @@ from itertools import cycle
 from typing import Any
 
 import pandas as pd
-from matplotlib.ticker import NullFormatter
 
 from featquant.analysis.summary import ALL, Summary
-from featquant.report.figures.canvas import COLOURS, MARKERS, Plot, canvas, legend, looks, panels, short
+from featquant.report.figures.canvas import COLOURS, MARKERS, Plot, canvas, legend, log_axis, looks, panels, short
 
 
 def categories(summary: Summary) -> Plot | None:
@@ -83,7 +82,7 @@ def algorithms(summary: Summary) -> Plot | None:
     ticks, place = {}, 0.0
     for algorithm, group in results.groupby("algorithm", sort=False):
         places |= {row: place + offset for offset, row in enumerate(group.index)}
-        ticks[place + (len(group) - 1) / 2] = short(f"{algorithm} ({summary.specs[algorithm].category})")
+        ticks[place + (len(group) - 1) / 2] = f"{short(algorithm)} ({short(summary.specs[algorithm].category)})"
         place += len(group) + gap
     figure, axes = canvas(1.5 + 0.095 * place + 0.1 * len(ticks) * (len(ticks) < 10))
 
@@ -126,9 +125,8 @@ def accuracy_against_time(summary: Summary) -> Plot | None:
         axes.annotate(str(at + 1), (seconds[at], row.rmse), xytext=(4, -2), textcoords="offset points", fontsize=7)
     front = seconds == seconds.cummin()
     axes.step(seconds[front], results.rmse[front], where="pre", color="#999999", linewidth=0.8, zorder=0)
-    axes.set(xscale="log", xlabel="Seconds a cell, search included", ylabel="Mean RMSE (lower is better)")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set(xlabel="Seconds a cell, search included", ylabel="Mean RMSE (lower is better)")
+    log_axis(axes, seconds.max() / seconds.min())
     axes.grid()
     labels = [f"{at} {short(name)}" for at, name in enumerate(results.algorithm, 1)]
     figure.legend(handles, labels, loc="outside right upper", fontsize=8, handletextpad=0.2)
