@@ -18,4 +18,4 @@ algorithms:
   - mean
   - user-knn
   - name: cluster-reduced-cf
-    sweep: {sample_rate: [0.1, 1]}
+    sweep: {sample_rate: [0.1, 0.25, 0.5, 1]}

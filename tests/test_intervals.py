@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from featquant.analysis.intervals import paired_difference, verdict
 
@@ -71,3 +72,34 @@ def test_identical_predictions_differ_by_nothing():
 )
 def test_verdicts(low, high, expected):
     assert verdict((low + high) / 2, low, high, smallest_effect=2) == expected
+
+
+def cross_validated(random):
+    """Ridge regression on ids, in five folds, without and with a strong user attribute and a useless one."""
+    n_users, n_items, n_rows = 120, 40, 1200
+    users, items = (random.choice(n, n_rows, p=random.dirichlet(3 * np.ones(n))) for n in (n_users, n_items))
+    attributes = random.normal(size=(n_users, 2))[users]
+    ratings = attributes[:, 0] + random.normal(0, 0.2, n_users)[users] + random.normal(0, 0.3, n_items)[items]
+    ratings += random.normal(0, 0.8, n_rows)
+    table, folds = (
+        np.hstack([np.eye(n_users)[users], np.eye(n_items)[items], attributes]),
+        random.integers(5, size=n_rows),
+    )
+    errors, ids = np.empty((3, 1, n_rows)), list(range(n_users + n_items))
+    for test in (folds == fold for fold in range(5)):
+        gram, moments = table[~test].T @ table[~test] + 5 * np.eye(table.shape[1]), table[~test].T @ ratings[~test]
+        for at, columns in enumerate([ids, [*ids, -2], [*ids, -1]]):
+            weights = np.linalg.solve(gram[np.ix_(columns, columns)], moments[columns])
+            errors[at, 0, test] = table[test][:, columns] @ weights - ratings[test]
+    return [paired_difference(each, errors[0], users, items, folds) for each in errors[1:]]
+
+
+def test_the_same_holds_for_fitted_models():
+    random = np.random.default_rng(0)
+    with threadpool_limits(1):
+        strong, useless = zip(*(cross_validated(random) for _ in range(400)), strict=True)
+    assert np.mean([helps(each, None) for each in strong]) >= 0.95
+    assert np.mean([helps(each, None) for each in useless]) <= 0.05
+    # The truth is the mean change over all the data sets drawn.
+    truth = np.mean([each.delta for each in strong])
+    assert 0.93 <= np.mean([low <= truth <= high for low, high in (each.interval(0.95) for each in strong)]) <= 0.99

@@ -7,7 +7,7 @@ import pytest
 from conftest import FEATQUANT, featquant_command, is_gone, started, wait_until
 
 import featquant
-from featquant.cells.runner import in_running_order
+from featquant.cells.estimates import in_running_order
 
 TESTS = str(Path(__file__).parent)
 IDS_ONLY = {"ids": ["user-id", "item-id"]}

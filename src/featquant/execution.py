@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from featquant.algorithms.registry import missing_prerequisite
 from featquant.analysis.whole import Analysis
+from featquant.cells.estimates import estimate_seconds, in_running_order
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Cell, Plan
 from featquant.cells.pools import Pool, dask_pool, local_pool
@@ -39,7 +40,7 @@ class Execution:
                 self.outcomes[cell] = Outcome("skipped", cure)
             elif (stored := store.load(cell.key)) is None or stored.status != "ok":
                 self.pending.append(cell)
-        self.estimates = {cell: plan.estimate(cell) for cell in self.pending}
+        self.estimates = {cell: estimate_seconds(plan, cell) for cell in self.pending}
 
     def problems(self) -> list[str]:
         return problems((cell.name, outcome) for cell, outcome in self.outcomes.items())
@@ -74,6 +75,9 @@ class Execution:
                 log.warning("%s", problem)
             try:
                 self._compute(cells, pool, next_report=started + FIRST_REPORT_SECONDS)
+            except (KeyboardInterrupt, SystemExit):
+                log.warning("Stopped. The finished cells are stored; the same command goes on from there.")
+                raise
             finally:
                 record = {"started": f"{began:%Y-%m-%dT%H:%M:%SZ}", "seconds": round(time.monotonic() - started)}
                 where = {"on": "a Dask cluster"} if self.cluster else {"jobs": self.jobs}
@@ -92,7 +96,7 @@ class Execution:
     def _compute(self, cells: list[Cell], pool: Pool, next_report: float) -> None:
         unreported = False
         with progress_bar({cell: self.estimates[cell] for cell in cells}, pool.slots) as advance:
-            for ended in run_cells(self.plan, cells, pool, self.store):
+            for ended in run_cells(self.plan, in_running_order(cells, self.estimates.__getitem__), pool, self.store):
                 for cell, outcome in ended:
                     self.outcomes[cell], unreported = outcome, True
                     advance(cell, outcome)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from featquant.analysis.lists import Lists, list_columns
-from featquant.config.loading import SCORE_COLUMNS, SWEEP_COLUMNS
+from featquant.config.consistency import SCORE_COLUMNS, SWEEP_COLUMNS
 from featquant.config.plugins import Plugin, activate
 from featquant.errors import InputError, unknown_name
 from featquant.guest.construction import import_class

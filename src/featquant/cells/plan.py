@@ -23,10 +23,6 @@ from featquant.features.problem import Problem
 from featquant.hashing import code_digest, digest
 from featquant.splits import Fold, select_rows, split_rows
 
-# An algorithm's `cost` is its time on this many training rows and columns.
-REFERENCE_ROWS, REFERENCE_COLUMNS = 80_000, 50
-AUTOML_OVERHEAD_SECONDS = 5
-SECONDS_A_GINI_TREE = 0.4
 Names = Sequence[str] | None
 
 
@@ -147,23 +143,11 @@ class Plan:
             time_limit = max(each.time_limit for each in self.study.algorithms)
             return forest_importance, (problem, self.study.importance.trees, seed), Limits(time_limit)
         extras = self._extras(cell.feature_set, cell.fold, spec.point is not None)
-        limits = Limits(spec.time_limit * self._fits(cell), spec.memory_limit)
+        limits = Limits(spec.time_limit * self.fits(cell), spec.memory_limit)
         return tasks.run_cell, (spec, problem, seed, self._software[spec.name], extras), limits
 
-    def estimate(self, cell: Cell) -> float:
-        """Roughly how many seconds the cell takes."""
-        spec = cell.algorithm
-        size = len(self.rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
-        if cell.uses_features:
-            size *= 0.3 + 0.7 * self.columns(cell.feature_set) / REFERENCE_COLUMNS
-        if spec is None:
-            assert self.study.importance
-            return self.study.importance.trees * SECONDS_A_GINI_TREE * size
-        one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
-        return one_fit * ((spec.tune.trials if spec.tune else 0) + self._fits(cell) + bool(self.study.top_n))
-
-    def _fits(self, cell: Cell) -> int:
-        """Ordering features best first takes about four fits for each."""
+    def fits(self, cell: Cell) -> int:
+        """How many models the cell needs. Ordering features best first takes about four for each."""
         counts = self._extras(cell.feature_set, cell.fold, False).best_counts
         return 1 + len(counts) + 4 * len(self.study.feature_sets[cell.feature_set].features) * bool(counts)
 

@@ -1,7 +1,7 @@
 """Run cells on a pool, storing each as it ends."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from featquant.cells import tasks
@@ -15,8 +15,6 @@ from featquant.errors import InputError
 # Long enough to build an algorithm's own environment on a slow connection.
 CHECK_SECONDS = 1800
 WAKE_SECONDS = 5
-# The share of the work that runs longest first.
-FINAL_SHARE = 0.25
 
 
 def check_algorithms(cells: list[Cell], pool: Pool) -> dict[str, str]:
@@ -33,20 +31,9 @@ def check_algorithms(cells: list[Cell], pool: Pool) -> dict[str, str]:
     return cures
 
 
-def in_running_order(cells: list[Cell], estimate: Callable[[Cell], float]) -> list[Cell]:
-    """Cheapest first, for an early report; but the last stretch longest first, so no core idles at the end."""
-    ordered = sorted(cells, key=estimate)
-    final: list[Cell] = []
-    seconds_left = FINAL_SHARE * sum(map(estimate, ordered))
-    while ordered and seconds_left > 0:
-        final.append(ordered.pop())
-        seconds_left -= estimate(final[-1])
-    return ordered + final
-
-
 def run_cells(plan: Plan, cells: list[Cell], pool: Pool, store: Store) -> Iterator[list[tuple[Cell, Outcome]]]:
-    """Yield the cells that have ended, at least every few seconds."""
-    waiting = deque(in_running_order(cells, plan.estimate))
+    """Start them in this order. Yield the cells that have ended, at least every few seconds."""
+    waiting = deque(cells)
     running: dict[Future[Outcome], Cell] = {}
     while waiting or running:
         # A short queue keeps workers busy while a report is written, without holding every cell's rows.

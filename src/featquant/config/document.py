@@ -1,7 +1,7 @@
 """YAML files whose errors name the file and the line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -86,6 +86,12 @@ class Document:
             name = ".".join(map(str, location))
             message = first["msg"].removeprefix("Value error, ")
             raise self.error(location, f"{name}: {message}." if name else f"{message}.") from None
+
+    def require(self, at: Location, kind: str, used: Iterable[str], valid: Iterable[str]) -> None:
+        known = set(valid)
+        for name in used:
+            if name not in known:
+                raise self.error(at, unknown_name(kind, name, known))
 
     def error(self, location: Location, message: str) -> InputError:
         if self._root is None:

@@ -2,7 +2,9 @@
 
 import os
 import platform
+import re
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -32,11 +34,11 @@ def provenance(plan: Plan, budget: str) -> dict[str, Any]:
 
 
 def hardware() -> dict[str, Any]:
-    from cpuinfo import get_cpu_info
-
+    described = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", described.read_text() if described.exists() else "")
     return {
         "system": f"{platform.system()} {platform.machine()}",
-        "processor": get_cpu_info().get("brand_raw", "unknown"),
+        "processor": model[1] if model else platform.machine(),
         "cores": os.cpu_count(),
         "memory_gb": round(psutil.virtual_memory().total / 1e9),
     }

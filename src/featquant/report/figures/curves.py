@@ -61,6 +61,8 @@ def _places(axes: Axes, values: list[Any]) -> dict[str, float]:
         return {text: at for at, text in enumerate(texts)}
     if 0 < LOG_SPAN * min(values) <= max(values):
         log_axis(axes, max(values) / min(values))
+    elif all(isinstance(value, int) for value in values):
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     return {str(value): value for value in values}
 
 
@@ -81,7 +83,7 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
     ]
     for number, (parameter, rows) in enumerate(table.groupby("parameter", sort=False), 1):
         shown = [metric for metric in metrics if metric in rows and rows[metric].notna().any()]
-        figure, grid = panels(len(shown), 2.4 if len(shown) < 5 else 1.8, across=3 if len(shown) < 10 else 4)
+        figure, grid = panels(len(shown), 2.4 if len(shown) < 5 else 1.8, across=3)
         handles = {}
         for axes, metric in zip(grid, shown, strict=True):
             places = _places(axes, list(rows.value))
@@ -92,7 +94,7 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
                 )
                 if f"train_{metric}" in line:
                     axes.plot(line.place, line[f"train_{metric}"], color=look["color"], linestyle="--", linewidth=1)
-            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(metric), fontsize=8)
+            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(metric), fontsize=7.5)
             axes.set_xlabel(short(parameter), fontsize=8)
             axes.tick_params(labelsize=7)
             axes.grid()

@@ -62,8 +62,8 @@ def sets(comparisons: pd.DataFrame, sizes: dict[str, int]) -> Plot | None:
 def history(table: pd.DataFrame) -> Plot | None:
     if table.empty:
         return None
-    # Each algorithm's first comparison is that of the most features with the fewest.
-    rows = table[table.feature_set == table.groupby("algorithm").feature_set.transform("first")]
+    # The first comparison is that of the most features with the fewest.
+    rows = table[table.feature_set == table.feature_set.iloc[0]]
     bands = [name for name in map(band_name, range(len(BANDS))) if name in set(rows.ratings)]
     parts = {f"By the {o}'s training ratings": rows[rows.history_of == o] for o in OWNERS if o in set(rows.history_of)}
     what = f"{rows.feature_set.iloc[0]} against {rows.against.iloc[0]}"
