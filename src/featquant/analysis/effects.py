@@ -24,31 +24,35 @@ class Comparisons:
     pairs: dict[Any, Pair]
 
     def in_rmse(self) -> pd.DataFrame:
-        differences = {key: pair.in_rmse() for key, pair in self.pairs.items()}
-        return judge(differences, self.labels, self.study.smallest_effect_size)
+        smallest = self.study.smallest_effect_size
+        return judge({key: (pair.in_rmse(), smallest) for key, pair in self.pairs.items()}, self.labels)
 
     def in_lists(self) -> pd.DataFrame:
         """Each metric at each length is a family of its own, whose intervals hold together."""
         if self.study.top_n is None:
             return pd.DataFrame()
-        tables = []
+        tables, share = [], self.study.top_n.smallest_share
         for length in self.study.top_n.lengths:
             found = {key: pair.in_lists(length) for key, pair in self.pairs.items()}
             for name in OF_A_LIST:
-                family = {(*key, f"{name}@{length}"): each[name] for key, each in found.items() if name in each}
-                tables.append(judge(family, [*self.labels, "metric"], self.study.top_n.smallest_effect, of_rmse=False))
+                family = {
+                    (*key, f"{name}@{length}"): (each[name][0], share * each[name][1])
+                    for key, each in found.items()
+                    if name in each
+                }
+                tables.append(judge(family, [*self.labels, "metric"], of_rmse=False))
         return pd.concat([table for table in tables if not table.empty] or tables[:1], ignore_index=True)
 
     def by_history(self) -> pd.DataFrame:
         """The change in RMSE among the test rows whose user, or item, has so many training ratings."""
-        differences = {}
+        differences, smallest = {}, self.study.smallest_effect_size
         for key, pair in self.pairs.items():
             for owner in (each for each in OWNERS if f"{each}_ratings" in pair.rows):
                 bands = np.digitize(pair.rows[f"{owner}_ratings"], BANDS) - 1
                 for band in np.flatnonzero(np.bincount(bands) >= MIN_ROWS_A_BAND):
                     chosen = bands == band
-                    differences[*key, owner, band_name(int(band)), int(chosen.sum())] = pair.in_rmse(chosen)
-        return judge(differences, [*self.labels, "history_of", "ratings", "test_rows"], self.study.smallest_effect_size)
+                    differences[*key, owner, band_name(int(band)), int(chosen.sum())] = pair.in_rmse(chosen), smallest
+        return judge(differences, [*self.labels, "history_of", "ratings", "test_rows"])
 
 
 def band_name(band: int) -> str:

@@ -38,8 +38,8 @@ class Pair:
         first, second = (each[:, chosen] for each in self.errors())
         return paired_difference(first, second, *(self.rows[c].to_numpy()[chosen] for c in ("user", "item", "fold")))
 
-    def in_lists(self, length: int) -> dict[str, Difference]:
-        """The same for each metric that a list has. A user's lists in all folds are one cluster."""
+    def in_lists(self, length: int) -> dict[str, tuple[Difference, float]]:
+        """The same for each metric of a list, with the second side's mean. A user's lists are one cluster."""
         lists = [[[Lists(self.run, cell) for cell in folds] for folds in side] for side in self.sides]
         users = pd.factorize(np.concatenate([fold.users for fold in lists[0][0]]))[0]
         folds = np.repeat(range(len(lists[0][0])), [len(fold.users) for fold in lists[0][0]])
@@ -50,9 +50,8 @@ class Pair:
         for name in first[0]:
             by_seed = np.array([a[name].to_numpy() - b[name].to_numpy() for a, b in zip(first, second, strict=True)])
             if (known := ~np.isnan(by_seed).any(axis=0)).any():
-                differences[name] = mean_difference(
-                    by_seed[:, known], users[known], np.arange(known.sum()), folds[known]
-                )
+                difference = mean_difference(by_seed[:, known], users[known], np.arange(known.sum()), folds[known])
+                differences[name] = difference, float(np.mean([each[name].mean() for each in second]))
         return differences
 
 
@@ -82,10 +81,10 @@ class Pairing:
         return rows.assign(user=pd.factorize(rows.user)[0], item=pd.factorize(rows.item)[0])
 
 
-def judge(differences: dict[Any, Difference], labels: list[str], smallest: float, of_rmse: bool = True) -> pd.DataFrame:
-    """One row a difference. Lower is better for RMSE, and higher for the metrics of lists."""
+def judge(differences: dict[Any, tuple[Difference, float]], labels: list[str], of_rmse: bool = True) -> pd.DataFrame:
+    """A row for each difference and its smallest effect. Lower is better for RMSE, higher for a list's metrics."""
     rows = []
-    for key, difference in differences.items():
+    for key, (difference, smallest) in differences.items():
         # Bonferroni: all the table's intervals hold together at the stated level.
         low, high = difference.interval(1 - (1 - LEVEL) / len(differences))
         as_loss = (difference.delta, low, high) if of_rmse else (-difference.delta, -high, -low)

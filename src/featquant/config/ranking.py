@@ -17,8 +17,8 @@ class TopN(Strict):
     time: str | None = None
     # Make lists for a random sample of this many users.
     users: int | None = Field(None, ge=1)
-    # A change in a list's metric below this is negligible.
-    smallest_effect: float = Field(0.002, gt=0)
+    # A change below this share of a metric is negligible. A fixed amount would not suit both precision and recall.
+    smallest_share: float = Field(0.02, gt=0, lt=1)
 
 
 class Rerank(Strict):

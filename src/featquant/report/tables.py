@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from featquant.analysis.pairing import LEVEL
 from featquant.analysis.scores import metric_columns
 from featquant.analysis.summary import Summary
 from featquant.analysis.whole import Analysis
-from featquant.config.study import Published
+from featquant.config.study import Published, Study
 from featquant.predictions import StoredRun
 from featquant.report.formats import Table
 
@@ -26,39 +27,37 @@ def build_tables(analysis: Analysis) -> list[Table]:
 
 
 def _tables(analysis: Analysis) -> Iterator[Table]:
-    study, summary = analysis.study, analysis.summary
+    study, summary, differences = analysis.study, analysis.summary, partial(_differences, analysis.study)
     if study.ablation:
-        yield _differences("effects", "RMSE with the feature minus without it", analysis.effects)
-        yield _differences("list_effects", "A list's metric with the feature minus without it", analysis.list_effects)
+        yield differences("effects", "RMSE with the feature minus without it", analysis.effects)
+        yield differences("list_effects", "A list's metric with the feature minus without it", analysis.list_effects)
         yield _rmse(summary)
     elif study.quantity_curve:
         yield _plain("quantity", "Mean RMSE by the number of features added to the ids.", analysis.quantity)
         yield _plain("order", "The step at which each fold's validation rows added each feature.", analysis.order, 3)
-        yield _differences(
-            "coverage", "RMSE with a feature that only a share has, minus with the ids", analysis.effects
-        )
+        yield differences("coverage", "RMSE with a feature that only a share has, minus with the ids", analysis.effects)
     else:
         yield from _of_a_run(analysis)
-    yield _differences("history", "RMSE with a set minus with a smaller one, by length of history", analysis.by_history)
+    yield differences("history", "RMSE with a set minus with a smaller one, by length of history", analysis.by_history)
     yield _times(analysis)
     yield _settings(analysis.run)
 
 
 def _of_a_run(analysis: Analysis) -> Iterator[Table]:
-    summary, published = analysis.summary, analysis.study.published
+    summary, published, differences = analysis.summary, analysis.study.published, partial(_differences, analysis.study)
     if published:
         yield _claims(summary, published)
     yield _rmse(summary)
     yield _categories(summary)
     if published:
         yield _against_published(summary, published)
-    yield _differences(
+    yield differences(
         "comparisons", "RMSE with a set minus with a smaller one, on the same test rows", analysis.effects
     )
-    yield _differences("baseline", "An algorithm's RMSE minus the baseline's", analysis.against_baseline)
+    yield differences("baseline", "An algorithm's RMSE minus the baseline's", analysis.against_baseline)
     yield _lists(summary)
-    yield _differences("list_effects", "A list's metric with a set minus with a smaller one", analysis.list_effects)
-    yield _differences("list_baseline", "A list's metric minus the baseline's", analysis.lists_against_baseline)
+    yield differences("list_effects", "A list's metric with a set minus with a smaller one", analysis.list_effects)
+    yield differences("list_baseline", "A list's metric minus the baseline's", analysis.lists_against_baseline)
     yield _other_metrics(analysis)
     yield _plain("sweeps", "Means over folds for each swept value. They are no way to choose one.", analysis.sweeps)
     yield _plain("importance", "Gini importance in percent, with its standard deviation over trees.", analysis.gini, 3)
@@ -95,7 +94,7 @@ def _rmse(summary: Summary) -> Table:
     return Table("rmse", "RMSE: mean ± standard deviation over folds.", data, shown)
 
 
-def _differences(name: str, what: str, data: pd.DataFrame) -> Table:
+def _differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table:
     if data.empty:
         return Table(name, what, data, data)
     at = list(data).index("ci_low") - 1
@@ -104,10 +103,10 @@ def _differences(name: str, what: str, data: pd.DataFrame) -> Table:
         interval=["" if pd.isna(r.ci_low) else f"{r.ci_low:+z.4f} to {r.ci_high:+z.4f}" for r in data.itertuples()],
         verdict=data.verdict,
     )
-    family = "Each metric's intervals" if "metric" in data else "The intervals"
-    title = (
-        f"{what}. {family} hold together at {LEVEL:.0%}; a change below {data.smallest_effect.iloc[0]:g} is negligible."
-    )
+    family, smallest = "The intervals", f"{study.smallest_effect_size:g}"
+    if study.top_n and "metric" in data:
+        family, smallest = "Each metric's intervals", f"{100 * study.top_n.smallest_share:g}% of the metric"
+    title = f"{what}. {family} hold together at {LEVEL:.0%}; a change below {smallest} is negligible."
     return Table(name, title, data, shown)
 
 
