@@ -31,4 +31,4 @@ algorithms:
   - name: best
     extends: stacked-fm
     params: {rank: 16, iterations: 600, parts: 10, trees: 800}
-    cost: 120
+    cost: 40

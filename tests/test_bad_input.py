@@ -83,6 +83,7 @@ def test_a_wrong_study_names_its_line_and_cause(study, changes, message):
         ("data: synthetic\ndata: ml-100k\n", "line 2: the key 'data' is repeated"),
         ("data: [synthetic\n", "not valid YAML"),
         ("", "key: value"),
+        ("split:\n\tfolds: 3\n", "line 2: .* with a tab"),
         ("a: &a [*a]\n", "aliases"),
     ],
 )

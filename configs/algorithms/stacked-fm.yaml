@@ -1,4 +1,4 @@
 description: Bayesian factorisation machine with boosted trees on its out-of-fold errors (ours)
 category: RecSysModels
 adapter: stacked-fm
-cost: 60
+cost: 30

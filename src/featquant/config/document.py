@@ -70,7 +70,8 @@ class Document:
             raise InputError(f"{path}: {error.strerror}.") from error
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from error
+            hint = " Is it indented with a tab?" * ("cannot start any token" in str(error.problem))
+            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from error
         except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{path}: not valid YAML: {error}") from error
 

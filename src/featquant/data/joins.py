@@ -10,6 +10,7 @@ from featquant.data.columns import label_set, read_columns, reject, type_columns
 from featquant.data.reading import Source, as_text
 from featquant.errors import InputError
 
+_WHOLE = re.compile(r"0*(\d+)(\.0*)?")
 _LOOSE = {"integer": Match(integer=True), "ignore_case": Match(ignore_case=True)}
 
 
@@ -40,7 +41,7 @@ def join(source: Source, side: SideTable, values: Iterable[object]) -> tuple[pd.
 def _normalise(keys: Iterable[str | None], match: Match) -> list[str | None]:
     def normal(key: str) -> str:
         if match.integer:
-            whole = re.fullmatch(r"0*(\d+)(\.0*)?", key)
+            whole = _WHOLE.fullmatch(key)
             key = whole[1] if whole else key
         key = key.casefold() if match.ignore_case else key
         return key.zfill(match.pad)[: match.prefix]

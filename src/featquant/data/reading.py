@@ -116,8 +116,8 @@ class Source:
         for number, row in self.lines(separator, after=header_line):
             numbers.append(number)
             fields += row if len(row) == width else self._fit(row, width, number)
-        columns = {name: fields[at::width] for name, at in zip(wanted, positions, strict=True)}
-        return pd.DataFrame(columns, index=numbers, dtype=object)
+        table = np.fromiter(fields, object, len(fields)).reshape(-1, width)
+        return pd.DataFrame(table[:, positions], np.array(numbers), wanted, dtype=object)
 
     def _fit(self, row: list[str], width: int, number: int) -> list[str]:
         if len(row) > width and not "".join(row[width:]).strip():
