@@ -98,7 +98,8 @@ class Execution:
         with progress_bar({cell: self.estimates[cell] for cell in cells}, pool.slots) as advance:
             for ended in run_cells(self.plan, in_running_order(cells, self.estimates.__getitem__), pool, self.store):
                 for cell, outcome in ended:
-                    self.outcomes[cell], unreported = outcome, True
+                    # The predictions are in the store; a long run must not hold them all.
+                    self.outcomes[cell], unreported = Outcome(outcome.status, outcome.message), True
                     advance(cell, outcome)
                 if unreported and time.monotonic() > next_report and not self.outcomes.keys() >= set(cells):
                     write_report(Analysis(StoredRun(self.store.folder)))

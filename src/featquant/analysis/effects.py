@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featquant.analysis.intervals import Difference
 from featquant.analysis.lists import OF_A_LIST
 from featquant.analysis.pairing import Pair, Pairing, judge
 from featquant.config.dataset import OWNERS
@@ -25,7 +26,7 @@ class Comparisons:
 
     def in_rmse(self) -> pd.DataFrame:
         smallest = self.study.smallest_effect_size
-        return judge({key: (pair.in_rmse(), smallest) for key, pair in self.pairs.items()}, self.labels)
+        return judge({key: (pair.in_rmse()[0], smallest) for key, pair in self.pairs.items()}, self.labels)
 
     def in_lists(self) -> pd.DataFrame:
         """Each metric at each length is a family of its own, whose intervals hold together."""
@@ -45,13 +46,17 @@ class Comparisons:
 
     def by_history(self) -> pd.DataFrame:
         """The change in RMSE among the test rows whose user, or item, has so many training ratings."""
-        differences, smallest = {}, self.study.smallest_effect_size
+        differences: dict[Any, tuple[Difference, float]] = {}
+        smallest = self.study.smallest_effect_size
         for key, pair in self.pairs.items():
+            subsets = {}
             for owner in (each for each in OWNERS if f"{each}_ratings" in pair.rows):
                 bands = np.digitize(pair.rows[f"{owner}_ratings"], BANDS) - 1
-                for band in np.flatnonzero(np.bincount(bands) >= MIN_ROWS_A_BAND):
-                    chosen = bands == band
-                    differences[*key, owner, band_name(int(band)), int(chosen.sum())] = pair.in_rmse(chosen), smallest
+                for band, size in enumerate(np.bincount(bands).tolist()):
+                    if size >= MIN_ROWS_A_BAND:
+                        subsets[*key, owner, band_name(band), size] = np.flatnonzero(bands == band)
+            found = zip(subsets, pair.in_rmse(subsets.values()), strict=True)
+            differences |= {label: (difference, smallest) for label, difference in found}
         return judge(differences, [*self.labels, "history_of", "ratings", "test_rows"])
 
 

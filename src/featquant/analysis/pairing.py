@@ -1,5 +1,6 @@
 """Hold two results against each other on the same test rows, and judge a table of such differences."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -26,17 +27,14 @@ class Pair:
     # The folds' test rows, with users and items numbered.
     rows: pd.DataFrame
 
-    def errors(self) -> list[np.ndarray]:
-        truth = self.rows.rating.to_numpy()
-        return [
+    def in_rmse(self, subsets: Iterable[Any] = (slice(None),)) -> list[Difference]:
+        """The first side's RMSE minus the second's, on all rows or on each of the subsets."""
+        truth, clusters = self.rows.rating.to_numpy(), [self.rows[name].to_numpy() for name in ("user", "item", "fold")]
+        errors = [
             np.array([np.concatenate([final_predictions(self.run, cell) for cell in folds]) - truth for folds in side])
             for side in self.sides
         ]
-
-    def in_rmse(self, chosen: Any = slice(None)) -> Difference:
-        """The first side's RMSE minus the second's, on all rows or the chosen ones."""
-        first, second = (each[:, chosen] for each in self.errors())
-        return paired_difference(first, second, *(self.rows[c].to_numpy()[chosen] for c in ("user", "item", "fold")))
+        return [paired_difference(*(each[..., chosen] for each in (*errors, *clusters))) for chosen in subsets]
 
     def in_lists(self, length: int) -> dict[str, tuple[Difference, float]]:
         """The same for each metric of a list, with the second side's mean. A user's lists are one cluster."""
