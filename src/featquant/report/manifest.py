@@ -12,7 +12,7 @@ import psutil
 from featquant.algorithms.registry import library_versions, version
 from featquant.cells.plan import Plan
 from featquant.config import catalogue
-from featquant.hashing import code_digest
+from featquant.hashing import digest
 from featquant.predictions import StoredRun
 
 
@@ -22,7 +22,7 @@ def provenance(plan: Plan, budget: str) -> dict[str, Any]:
         libraries |= library_versions(spec)
     return {
         "featquant": metadata.version("featquant"),
-        "code": code_digest("**/*.py"),
+        "code": digest([file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]),
         "budget": budget,
         "budget_description": catalogue.budget(budget).description,
         "seeds": {"split": plan.study.split.seed, "model": f"{plan.study.model_seed} + fold"},
