@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Pair:
 
     def in_lists(self, length: int) -> dict[str, tuple[Difference, float]]:
         """The same for each metric of a list, with the second side's mean. A user's lists are one cluster."""
-        lists = [[[Lists(self.run, cell) for cell in folds] for folds in side] for side in self.sides]
+        lists = self._lists
         users = pd.factorize(np.concatenate([fold.users for fold in lists[0][0]]))[0]
         folds = np.repeat(range(len(lists[0][0])), [len(fold.users) for fold in lists[0][0]])
         first, second = (
@@ -51,6 +51,10 @@ class Pair:
                 difference = mean_difference(by_seed[:, known], users[known], np.arange(known.sum()), folds[known])
                 differences[name] = difference, float(np.mean([each[name].mean() for each in second]))
         return differences
+
+    @cached_property
+    def _lists(self) -> list[list[list[Lists]]]:
+        return [[[Lists(self.run, cell) for cell in folds] for folds in side] for side in self.sides]
 
 
 class Pairing:

@@ -39,8 +39,9 @@ def write_report(analysis: Analysis, force: bool = False) -> None:
 
 def set_aside_earlier_results(folder: Path, cells: Iterable[str]) -> Path | None:
     """Results that came without their store exist only as files. Keep those, unless these cells renew them all."""
-    previous = _previous_manifest(folder)
-    if (folder / "store" / "index.json").exists() or previous.get("cell_keys", {}).keys() <= set(cells):
+    if (folder / "store" / "index.json").exists():
+        return None
+    if _previous_manifest(folder).get("cell_keys", {}).keys() <= set(cells):
         return None
     aside = next(path for number in count(1) if not (path := folder / f"earlier-{number}").exists())
     aside.mkdir()
