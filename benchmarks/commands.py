@@ -12,9 +12,9 @@ import pandas as pd
 import psutil
 from timing import LARGE_STUDY, Rows, seconds
 
-from featquant.config.loading import load_study
 from featquant.data.sources import obtain_file
 from featquant.data.synthetic import write_synthetic
+from featquant.study.loading import load_study
 
 ROOT = Path(__file__).parents[1]
 FEATQUANT = Path(sys.executable).with_name("featquant")

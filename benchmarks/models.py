@@ -9,23 +9,23 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from featquant.analysis.lists import accuracy
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
-from timing import LARGE_STUDY, Rows, seconds, side_by_side
+from timing import LARGE_STUDY, Rows, encode, seconds, side_by_side
 
 from featquant.algorithms.base import Context
-from featquant.algorithms.environments import environment_python
-from featquant.algorithms.myfm import MyFMRegressor
+from featquant.algorithms.factors.myfm import MyFMRegressor
+from featquant.algorithms.isolation.environments import environment_python
 from featquant.algorithms.registry import create
 from featquant.algorithms.views import FieldView
-from featquant.analysis.lists import accuracy
 from featquant.analysis.scores import METRICS
 from featquant.api import plan_study
 from featquant.config.algorithm import AlgorithmSpec, Environment
-from featquant.config.loading import catalogue_algorithm
-from featquant.features.problem import Encoding
-from featquant.fitting import fitted
-from featquant.ranking import recommend
+from featquant.features.encoding import Encoding
+from featquant.study.entries import catalogue_algorithm
+from featquant.training.fitting import fitted
+from featquant.training.lists import recommend
 
 CONTEXT = Context(seed=1, scale=(1, 5), scratch=Path())
 PEER = Environment(
@@ -41,8 +41,8 @@ PAPER_SIZES = {"wide-deep": {"embedding_size": 64, "batch_size": 512}, "din": {"
 
 def networks() -> Rows:
     plan = plan_study("paper")
-    problem = plan.problem("feature-expansion-with-stats", 1)
-    train, _ = problem.encode()
+    problem = plan.folds.problem("feature-expansion-with-stats", 1)
+    train, _ = encode(problem)
 
     def epoch(spec) -> float:
         return seconds(lambda: create(spec, CONTEXT).fit(train, problem.ratings)) / spec.params["epochs"]
@@ -77,8 +77,8 @@ def factorisation_machine() -> Rows:
     spec = next(spec for spec in plan.study.algorithms if spec.name == "bayesian-fm")
     rows = []
     for name in ("basic-with-stats", "feature-expansion-with-stats"):
-        problem = plan.problem(name, 1)
-        (train, test), truth = problem.encode(), plan.truth(name, 1).rating.to_numpy()
+        problem = plan.folds.problem(name, 1)
+        (train, test), truth = encode(problem), plan.folds.truth(name, 1).rating.to_numpy()
         results = []
         for work in (partial(_fit_and_predict, spec), _flat):
             started = time.perf_counter()
@@ -111,8 +111,8 @@ def neighbours() -> Rows:
     rows = []
     for data, study, repeats in (("100K", "imputed-knn", 3), ("1M", LARGE_STUDY, 1)):
         plan = plan_study(study)
-        problem = plan.problem(plan.study.baseline_set, 1, with_features=False)
-        train, test = problem.encode()
+        problem = plan.folds.problem(plan.study.baseline_set, 1, with_features=False)
+        train, test = encode(problem)
         for owner in ("user", "item"):
             options = {"sim_options": {"name": "pearson_baseline", "user_based": owner == "user"}, "verbose": False}
             peer = AlgorithmSpec.model_validate({"name": "peer", "class": "surprise.KNNBaseline", "params": options})
@@ -143,7 +143,7 @@ def lists() -> Rows:
     from lenskit.metrics import NDCG, Precision, Recall
 
     plan, length = plan_study("genre-mf"), 100
-    problem, truth = plan.problem("genres", 1), plan.truth("genres", 1).rating.to_numpy()
+    problem, truth = plan.folds.problem("genres", 1), plan.folds.truth("genres", 1).rating.to_numpy()
     encoding = Encoding(problem)
     train, test = encoding.train, encoding.test
     liked = pd.DataFrame({"user": test.users, "item": test.items})[truth >= 4]

@@ -10,14 +10,14 @@ from stages import our_tables
 from timing import LARGE_STUDY, Rows, seconds
 
 from featquant import api
+from featquant.analysis.stored import record_plan
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
 from featquant.config import catalogue
-from featquant.config.loading import load_study
 from featquant.data.dataset import load_dataset
-from featquant.predictions import record_plan
 from featquant.report.manifest import provenance
+from featquant.study.loading import load_study
 
 
 def growth() -> Rows:
@@ -54,7 +54,7 @@ def _stages(study) -> dict[str, tuple[float, float]]:
             with store.writing():
                 record_plan(store, plan, provenance(plan, "standard"))
                 for cell in plan.cells:
-                    values = noise[plan.rows(cell.feature_set, cell.fold)[1]]
+                    values = noise[plan.folds.rows(cell.feature_set, cell.fold)[1]]
                     details = {"params": cell.algorithm.params, "fitted": {}}
                     store.save(cell.key, Outcome("ok", values=values, details=details))
 

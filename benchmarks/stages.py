@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.model_selection import KFold
-from timing import Rows, seconds, side_by_side
+from timing import Rows, encode, seconds, side_by_side
 
 from featquant.api import plan_study
 from featquant.cells.plan import Plan
@@ -34,8 +34,8 @@ def against_the_plain_way() -> Rows:
 
 def our_tables(plan: Plan) -> None:
     for name in plan.study.feature_sets:
-        for fold in plan.folds:
-            for rows in plan.problem(name, fold).encode():
+        for fold in plan.folds.numbers:
+            for rows in encode(plan.folds.problem(name, fold)):
                 rows.matrix()
 
 

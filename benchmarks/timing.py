@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+from featquant.features.encoding import Encoding
+
 Rows = list[dict[str, str]]
 LARGE_STUDY = Path(__file__).parents[1] / "examples" / "ml-1m-rebuilt.yaml"
 
@@ -26,3 +28,8 @@ def side_by_side(ours: float, plain: float) -> dict[str, str]:
 def markdown(rows: Rows) -> str:
     lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def encode(problem):
+    encoding = Encoding(problem)
+    return encoding.train, encoding.test

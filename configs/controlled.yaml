@@ -7,6 +7,7 @@ importance: null
 rows: {require: [mean_income]}
 statistics: out-of-fold
 clip: true
+placebos: true
 
 feature_sets:
   stripped-no-stats: &ids [user-id, item-id]

@@ -14,6 +14,9 @@ statistics: in-sample
 # Only Surprise and LibRecommender clipped their predictions to the rating scale.
 clip: [svd, svdpp, knn-baseline, svdpp-adam, wide-deep, din]
 
+# The paper has no placebos, and they would nearly double its time.
+placebos: false
+
 features:
   user-id: {type: id, of: user}
   item-id: {type: id, of: item}

@@ -11,10 +11,11 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from featquant.algorithms.registry import missing_prerequisite
+from featquant.cells.software import missing_prerequisite
 from featquant.config import catalogue
-from featquant.config.loading import catalogue_algorithm
 from featquant.data.synthetic import write_synthetic
+from featquant.features.encoding import Encoding
+from featquant.study.entries import catalogue_algorithm
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -47,8 +48,10 @@ def study(tmp_path):
 @pytest.fixture
 def real_data():
     folder = Path(os.environ.get("FEATQUANT_DATA", Path(__file__).parents[1] / "data"))
-    if not all((folder / name).exists() for name in ("ml-100k/u.data", "census/MedianZIP-3.xlsx")):
+    if not any((folder / name).exists() for name in ("ml-100k", "census")):
         pytest.skip("MovieLens-100K and the census table are not here; `make quick` fetches them")
+    for name in ("ml-100k/u.data", "ml-100k/u.user", "ml-100k/u.item", "census/MedianZIP-3.xlsx"):
+        skip_unless((folder / name).is_file(), f"the data is here, but {name} is not")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FEATQUANT_DATA", str(folder))
         yield folder
@@ -94,3 +97,8 @@ def is_gone(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def encode(problem):
+    encoding = Encoding(problem)
+    return encoding.train, encoding.test

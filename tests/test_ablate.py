@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import featquant_command
+from conftest import encode, featquant_command
 
 import featquant
 from featquant.api import plan_study
@@ -51,7 +51,7 @@ def test_one_fold_gets_three_seeds_and_a_placebo_has_the_features_columns(study)
 def test_a_placebo_keeps_each_owners_values_together(study):
     age = {"type": "number", "column": "age"}
     config = study(features={"age": age, "placebo": age | {"shuffle": 0}}, feature_sets={"both": ["age", "placebo"]})
-    train, _ = plan_study(config).problem("both", 1).encode()
+    train, _ = encode(plan_study(config).folds.problem("both", 1))
     by_user = pd.DataFrame(train.matrix(), train.users, train.columns).drop_duplicates().groupby(level=0).first()
     assert pd.Series(train.matrix()[:, 1]).groupby(train.users).nunique().max() == 1
     assert abs(by_user.age.corr(by_user.placebo)) < 0.2

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import encode
 
 import featquant
 from featquant.algorithms.views import TableView
 from featquant.api import plan_study
-from featquant.config.loading import catalogue_algorithm, load_study
-from featquant.features.activity import history, window_numbers
+from featquant.features.types.history import history
+from featquant.features.types.windows import window_numbers
+from featquant.study.entries import catalogue_algorithm
+from featquant.study.loading import load_study
 
 FEATURES = {
     "user-id": {"type": "id", "of": "user"},
@@ -22,7 +25,7 @@ FEATURES = {
 
 
 def encoded(study, **features):
-    return plan_study(study(features=features, feature_sets={"all": list(features)})).problem("all", 1).encode()
+    return encode(plan_study(study(features=features, feature_sets={"all": list(features)})).folds.problem("all", 1))
 
 
 def test_a_history_has_unit_length_and_counts_a_repeat_once():
@@ -79,7 +82,10 @@ def test_every_kind_of_algorithm_takes_them_and_makes_lists(study):
     top_n = {"lengths": [5], "users": 30, "time": "timestamp"}
     config = study(features=FEATURES, feature_sets={"all": list(FEATURES)}, algorithms=algorithms, top_n=top_n)
     scores = featquant.run(config, folds=1).scores
-    assert list(scores.message) == [""] * len(algorithms) and scores.rmse.max() < 1.1 and scores["ndcg@5"].notna().all()
+    assert list(scores.message) == [""] * len(algorithms) and scores["ndcg@5"].notna().all()
+    # No constant, not even the test rows' own mean, gets below their standard deviation.
+    constant = plan_study(config).folds.truth("all", 1).rating.std(ddof=0)
+    assert scores.rmse.max() < 0.98 * constant, scores.set_index("algorithm").rmse / constant
 
 
 def test_sittings_help_when_moods_last_a_sitting(study):
@@ -107,6 +113,6 @@ def test_a_study_extends_another(study, tmp_path):
 def test_the_first_block_is_the_publishers_u1(real_data):
     if not (real_data / "ml-100k/u1.test").exists():
         pytest.skip("u1.test is not here")
-    ours = plan_study("best-u1").truth("best", 1).astype(int)
+    ours = plan_study("best-u1").folds.truth("best", 1).astype(int)
     theirs = pd.read_csv(real_data / "ml-100k/u1.test", sep="\t", header=None).iloc[:, :3]
     assert sorted(ours.values.tolist()) == sorted(theirs.values.tolist())

@@ -3,7 +3,7 @@ import pytest
 
 from featquant.analysis.claims import judge_claims
 from featquant.analysis.summary import ALL, Summary
-from featquant.config.loading import load_study
+from featquant.study.loading import load_study
 
 STUDY = load_study("paper")
 

@@ -10,7 +10,7 @@ from conftest import FEATQUANT, featquant_command
 
 import featquant
 from featquant.cells.worker import VARIABLES
-from featquant.config.loading import load_study
+from featquant.study.loading import load_study
 
 
 def assert_refused(result, *words):

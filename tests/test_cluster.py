@@ -14,10 +14,11 @@ from test_contract import BY_COUNT
 from test_runner import IDS_ONLY, TESTS, entries, faulty
 
 import featquant
-from featquant.cells.pools import slurm_cluster
-from featquant.config.study import Slurm
+from featquant.cells.slurm import slurm_cluster
+from featquant.config.cluster import Slurm
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+ONE_JOB = Slurm(jobs=1, cores=1, memory="1GB", walltime="00:01:00")
 
 
 @pytest.fixture
@@ -89,5 +90,5 @@ def test_a_slurm_block_submits_jobs_that_run_the_cells(study, tmp_path, monkeypa
 
 def test_a_slurm_block_without_slurm_names_the_cure(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(featquant.InputError, match="sbatch is not on PATH"):
-        slurm_cluster(Slurm(jobs=1, cores=1, memory="1GB", walltime="00:01:00"))
+    with pytest.raises(featquant.InputError, match="sbatch is not on PATH"), slurm_cluster(ONE_JOB):
+        pass

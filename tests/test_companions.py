@@ -4,20 +4,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import encode
 from scipy import sparse
 
 import featquant
 from featquant.algorithms.base import Context
-from featquant.algorithms.demographic import user_space
-from featquant.algorithms.imputation import cluster_items, impute
-from featquant.algorithms.neighbourhood import Neighbourhood, NeighbourSettings
-from featquant.algorithms.reduction import ALONE, communities, sample_strata, user_bins
+from featquant.algorithms.neighbours.cluster_reduced_cf import ALONE, communities, sample_strata, user_bins
+from featquant.algorithms.neighbours.demographic_hybrid import user_space
+from featquant.algorithms.neighbours.imputed_knn import cluster_items, impute
+from featquant.algorithms.neighbours.neighbourhood import Neighbourhood, NeighbourSettings
 from featquant.api import plan_study
 from featquant.config.algorithm import AlgorithmSpec
-from featquant.config.loading import catalogue_algorithm
 from featquant.errors import CellError
 from featquant.features.inputs import Block, Inputs
-from featquant.fitting import fitted
+from featquant.study.entries import catalogue_algorithm
+from featquant.training.fitting import fitted
 
 PLAIN = NeighbourSettings(shrinkage=0, damping=0)
 GAP = np.nan
@@ -34,8 +35,8 @@ def fit(study):
     plan = plan_study(study())
 
     def fit(spec, feature_set="side", **params):
-        problem = plan.problem(feature_set, 1)
-        train, test = problem.encode()
+        problem = plan.folds.problem(feature_set, 1)
+        train, test = encode(problem)
         spec = catalogue_algorithm(spec) if isinstance(spec, str) else spec
         with fitted(spec.with_params(params), Context(1, (1, 5), Path()), train, problem.ratings) as model:
             return model.algorithm, model.predict(test)
@@ -46,7 +47,7 @@ def fit(study):
 @pytest.mark.parametrize("owner", ["user", "item"])
 def test_with_the_extras_off_neighbours_agree_with_surprise(fit, owner):
     options = {"name": "pearson_baseline", "user_based": owner == "user"}
-    peer = AlgorithmSpec.model_validate({"name": "peer", "class": "surprise.KNNBaseline"})
+    peer = AlgorithmSpec.model_validate({"name": "peer", "class": "surprise.KNNBaseline", "adapter": "surprise"})
     expected = fit(peer, k=3, sim_options=options)[1]
     assert fit(f"{owner}-knn", neighbours=3, damping=0)[1] == pytest.approx(expected, abs=1e-9)
     extras_off = {
@@ -86,7 +87,7 @@ def test_items_with_the_same_raters_share_a_cluster():
 @pytest.mark.parametrize(("labels", "n_free"), [("among", 3), ("added", 8)])
 def test_fixed_factors_stay_the_genre_flags(fit, study, labels, n_free):
     model, _ = fit("genre-mf", factors=8, labels=labels)
-    block = next(b for b in plan_study(study()).problem("side", 1).encode()[0].blocks if b.name == "genre")
+    block = next(b for b in encode(plan_study(study()).folds.problem("side", 1))[0].blocks if b.name == "genre")
     assert block.columns[0] == "genre=(missing)" and np.array_equal(model.items[:, :5], block.values[:, 1:])
     assert model.details == {"fixed factors": 5, "free factors": n_free} and model.users[:, :5].any()
 

@@ -8,12 +8,15 @@ import pytest
 from conftest import need_algorithm
 
 from featquant.api import plan_study
-from featquant.cells import tasks
+from featquant.cells.jobs.errands import CheckJob
+from featquant.cells.jobs.fit import FitJob, Request
 from featquant.cells.pools import WarmWorkers
-from featquant.cells.worker import Limits
+from featquant.cells.software import software_of
 from featquant.config import catalogue
-from featquant.config.loading import catalogue_algorithm
-from featquant.features.problem import Problem
+from featquant.data.rows import Rows
+from featquant.metrics.of_ratings import RMSE
+from featquant.study.entries import catalogue_algorithm
+from featquant.training.goal import Goal
 
 NAMES = catalogue.names("algorithm")
 # Limits that make the AutoML tools stop by count rather than by the clock, so that they repeat.
@@ -41,10 +44,11 @@ def workers():
 def task():
     """User 0 and item 0 have test rows only."""
     plan = plan_study("demo")
-    data, (train, test) = plan.dataset, plan.rows("all", 1)
+    data, (train, test) = plan.dataset, plan.folds.rows("all", 1)
     unseen = (data.users[train] == 0) | (data.items[train] == 0)
-    fold = train[~unseen], np.concatenate([test, train[unseen]])
-    return Problem.of(data, fold, plan.study.features, out_of_fold=True), data.ratings[fold[1]]
+    held_out = np.concatenate([len(train) + np.arange(len(test)), np.flatnonzero(unseen)])
+    problem = plan.folds.problem("all", 1).within_training((np.flatnonzero(~unseen), held_out))
+    return problem, data.ratings[np.concatenate([test, train[unseen]])]
 
 
 def quick(name, params=None):
@@ -55,7 +59,8 @@ def quick(name, params=None):
 
 
 def run(workers, spec, problem, seed=1):
-    return workers.run(tasks.run_cell, (spec, problem, seed, tasks.software_digest(spec)), Limits(900))
+    requests = [Request(tuple(problem.features))]
+    return workers.run(FitJob(spec, problem, Goal(RMSE()), seed, requests, software_of(spec).digest))[0]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -79,7 +84,7 @@ def test_predicts_every_row_beats_the_mean_and_repeats(workers, task, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_refuses_a_misspelt_parameter(workers, name):
-    outcome = workers.run(tasks.check_algorithm, (quick(name, {"no_such_setting": 1}),), Limits(900))
+    (outcome,) = workers.run(CheckJob(quick(name, {"no_such_setting": 1})))
     assert outcome.status == "failed"
     assert "no_such_setting" in outcome.message
 
@@ -100,7 +105,7 @@ def test_automl_without_a_model_fails(workers, task, name):
 
 def test_knn_on_too_many_users_refuses_before_allocating(workers, task):
     users = np.arange(150_001)
-    problem = replace(task[0], users=users, items=users % 50, ratings=np.ones(150_000), features={})
+    problem = replace(task[0], rows=Rows(users, users % 50), ratings=np.ones(150_000), features={})
     outcome = run(workers, quick("knn-baseline"), problem)
     assert outcome.status == "failed"
     assert "150,000 users would take 540.0 GB" in outcome.message

@@ -27,11 +27,11 @@ def test_best_first_beats_random_orders_and_gain_grows_with_coverage(study):
 
 def test_the_best_order_does_not_depend_on_test_ratings(study):
     config = study(curve={"random_orders": 0, "known_shares": []})
-    before = featquant.curve(config, folds=1, out="before").stored.finished["linear", "all", 1].outcome
+    before = featquant.curve(config, folds=1, out="before").stored.situation().finished["linear", "all", 1].outcome
     ratings = pd.read_csv("ratings.csv")
-    ratings.loc[plan_study(config).rows("all", 1)[1], "rating"] = 1
+    ratings.loc[plan_study(config).folds.rows("all", 1)[1], "rating"] = 1
     ratings.to_csv("ratings.csv", index=False)
-    after = featquant.curve(config, folds=1, out="after").stored.finished["linear", "all", 1].outcome
+    after = featquant.curve(config, folds=1, out="after").stored.situation().finished["linear", "all", 1].outcome
     assert before.details["order"] == after.details["order"] and np.array_equal(
         before.arrays["best 2"], after.arrays["best 2"]
     )

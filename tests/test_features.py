@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import encode
 
 from featquant.api import plan_study
 
@@ -11,7 +12,9 @@ def encoded(values, column_type, feature):
     rows = pd.DataFrame({"user": range(len(values)), "item": 0, "rating": 1, "x": values})
     ratings = {"path": rows[:-2], "scale": [0, 1], "columns": {"x": column_type}}
     study = {"data": {"ratings": ratings, "test": rows[-2:]}, "features": {"x": feature | {"column": "x"}}}
-    train, test = plan_study(study | {"feature_sets": {"x": ["x"]}, "algorithms": ["mean"]}).problem("x", 1).encode()
+    train, test = encode(
+        plan_study(study | {"feature_sets": {"x": ["x"]}, "algorithms": ["mean"]}).folds.problem("x", 1)
+    )
     return dict(zip(train.columns, np.vstack([train.matrix(), test.matrix()]).T.tolist(), strict=True))
 
 

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from conftest import FEATQUANT, featquant_command
+from conftest import FEATQUANT, encode, featquant_command
 
 import featquant
 from featquant.api import plan_study
 from featquant.config import catalogue
-from featquant.config.json_schema import study_schema
-from featquant.config.loading import load_study
+from featquant.study.json_schema import study_schema
+from featquant.study.loading import load_study
 
 ROOT = Path(__file__).parents[1]
 
@@ -86,8 +86,8 @@ def test_other_ways_of_saving_give_the_same_cells(save):
     def tables(name, text):
         Path(name).write_text(text)
         featquant.init(name, out=f"{name}.yaml")
-        problem = plan_study(f"{name}.yaml").problem("all", 1)
-        return [problem.ratings, *(rows.matrix() for rows in problem.encode())]
+        problem = plan_study(f"{name}.yaml").folds.problem("all", 1)
+        return [problem.ratings, *(rows.matrix() for rows in encode(problem))]
 
     clean = awkward_tables()[0].to_csv(index=False)
     for ours, theirs in zip(tables("clean.csv", clean), tables("other.csv", save(clean)), strict=True):
@@ -163,4 +163,4 @@ def test_the_examples_read_their_data(real_data, example, rows):
     path = ROOT / "examples" / f"{example}.yaml"
     if not (real_data / load_study(path).data.ratings.path).exists():
         pytest.skip(f"{example} is not here")
-    assert len(plan_study(path).problem("all", 1).users) == rows
+    assert len(plan_study(path).folds.problem("all", 1).rows) == rows

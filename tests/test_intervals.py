@@ -4,9 +4,23 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from featquant.analysis.intervals import paired_difference, verdict
+from featquant.analysis import intervals
+from featquant.analysis.verdicts import judge
+from featquant.metrics.base import Shares
+from featquant.metrics.of_ratings import RMSE
 
 RUNS, USERS, ITEMS, ROWS, FOLDS = 600, 150, 80, 4000, 5
+
+
+def paired_difference(errors_with, errors_without, users, items, folds):
+    """Errors have a row for each seed."""
+    sides = ([Shares(seed**2, np.ones(len(seed))) for seed in side] for side in (errors_with, errors_without))
+    clusters = intervals.Clusters(users, items, np.arange(len(users)), folds)
+    return intervals.difference(intervals.change(RMSE(), *sides), clusters)
+
+
+def covers(difference, truth):
+    return abs(difference.delta - truth) <= difference.reach(0.025)
 
 
 def simulate(random, effect, seed_noise, seeds):
@@ -35,16 +49,12 @@ def share(condition, effect, seed_noise, seeds):
 
 
 def helps(difference, _truth):
-    return verdict(difference.delta, *difference.interval(0.95), smallest_effect=0.002) == "helps"
+    return judge([difference], [0.002], RMSE())[0].verdict == "helps"
 
 
 @pytest.mark.parametrize(("seed_noise", "seeds"), [(0, 1), (0.15, 1), (0.15, 3)])
 @pytest.mark.parametrize("effect", [0, 0.2])
 def test_intervals_cover_the_truth_at_about_their_rate(effect, seed_noise, seeds):
-    def covers(difference, truth):
-        low, high = difference.interval(0.95)
-        return low <= truth <= high
-
     assert 0.93 <= share(covers, effect, seed_noise, seeds) <= 0.99
 
 
@@ -56,7 +66,8 @@ def test_noise_seldom_helps_and_a_strong_feature_nearly_always(seed_noise, seeds
 
 def test_identical_predictions_differ_by_nothing():
     errors, codes = np.ones((1, 10)), np.arange(10) % 2
-    assert paired_difference(errors, errors, codes, codes, codes).interval(0.95) == (0, 0)
+    (judged,) = judge([paired_difference(errors, errors, codes, codes, codes)], [0.002], RMSE())
+    assert (judged.ci_low, judged.ci_high, judged.verdict) == (0, 0, "negligible")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +82,9 @@ def test_identical_predictions_differ_by_nothing():
     ],
 )
 def test_verdicts(low, high, expected):
-    assert verdict((low + high) / 2, low, high, smallest_effect=2) == expected
+    standard_error = (high - low) / 2 / 2.25
+    difference = intervals.Difference((low + high) / 2, 1, [(standard_error**2, 1e6)], (0, 4))
+    assert judge([difference], [2], RMSE())[0].verdict == expected
 
 
 def cross_validated(random):
@@ -102,4 +115,4 @@ def test_the_same_holds_for_fitted_models():
     assert np.mean([helps(each, None) for each in useless]) <= 0.05
     # The truth is the mean change over all the data sets drawn.
     truth = np.mean([each.delta for each in strong])
-    assert 0.93 <= np.mean([low <= truth <= high for low, high in (each.interval(0.95) for each in strong)]) <= 0.99
+    assert 0.93 <= np.mean([covers(each, truth) for each in strong]) <= 0.99

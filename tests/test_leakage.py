@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import encode
 
 import featquant
 from featquant.api import export_features, plan_study
@@ -31,7 +32,7 @@ def test_changing_the_test_ratings_changes_only_the_scores(study, tmp_path, stat
 
     scores_before, before = observe("before")
     ratings = pd.read_csv("ratings.csv")
-    test_rows = plan_study(config).rows("all", 1)[1]
+    test_rows = plan_study(config).folds.rows("all", 1)[1]
     ratings.loc[test_rows, "rating"] = 6 - ratings.rating[test_rows]
     ratings.to_csv("ratings.csv", index=False)
     scores_after, after = observe("after")
@@ -48,19 +49,19 @@ def test_changing_the_test_ratings_changes_only_the_scores(study, tmp_path, stat
 
 
 def test_validation_ratings_do_not_reach_the_features_of_a_trial(study):
-    problem = plan_study(study(statistics="in-sample")).problem("all", 1)
+    problem = plan_study(study(statistics="in-sample")).folds.problem("all", 1)
     inner = np.arange(500, len(problem.ratings)), np.arange(500)
     changed = problem.ratings.copy()
     changed[inner[1]] = 1
-    views = (each.within_training(inner).encode() for each in (problem, replace(problem, ratings=changed)))
+    views = (encode(each.within_training(inner)) for each in (problem, replace(problem, ratings=changed)))
     for old, new in zip(*views, strict=True):
         assert np.array_equal(old.matrix(), new.matrix())
 
 
 @pytest.mark.parametrize(("statistics", "sees_itself"), [("in-sample", True), ("out-of-fold", False)])
 def test_only_in_sample_statistics_show_a_row_its_own_rating(study, statistics, sees_itself):
-    problem = plan_study(study(statistics=statistics)).problem("all", 1)
+    problem = plan_study(study(statistics=statistics)).folds.problem("all", 1)
     changed = problem.ratings.copy()
     changed[0] += 1
-    old, new = (each.encode()[0].matrix()[0] for each in (problem, replace(problem, ratings=changed)))
+    old, new = (encode(each)[0].matrix()[0] for each in (problem, replace(problem, ratings=changed)))
     assert np.array_equal(old, new) != sees_itself

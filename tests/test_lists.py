@@ -9,11 +9,13 @@ from conftest import featquant_command
 from scipy import sparse
 
 import featquant
-from featquant import ranking
-from featquant.analysis.lists import accuracy
 from featquant.api import plan_study
 from featquant.config.ranking import Rerank
-from featquant.features.problem import Encoding
+from featquant.features.encoding import Encoding
+from featquant.metrics import list_metrics
+from featquant.metrics.base import Answers
+from featquant.training import lists as ranking
+from featquant.training.goal import ListRequest
 
 DISTANCE = """
 class Distance:
@@ -47,7 +49,7 @@ def test_metrics_agree_with_lenskit_on_the_same_lists(study):
 
 
 def test_lists_hold_each_users_best_unrated_items_whatever_the_batches(study, monkeypatch):
-    encoding = Encoding(plan_study(study()).problem("all", 1))
+    encoding = Encoding(plan_study(study()).folds.problem("all", 1))
     scores = np.random.default_rng(0).random((300, 200))
     sizes = []
 
@@ -57,15 +59,15 @@ def test_lists_hold_each_users_best_unrated_items_whatever_the_batches(study, mo
 
     monkeypatch.setattr(ranking, "BATCH_VALUES", 1500)
     monkeypatch.setattr(ranking, "BATCH_PAIRS", 2000)
-    arrays = ranking.recommend(predict, encoding, (5,), 40, None, None)
+    arrays = ranking.recommend(predict, encoding, encoding.train, ListRequest((5,), 40), None)
     scores[encoding.train.users, encoding.train.items] = -1
     assert np.array_equal(arrays["items@5"], np.argsort(-scores[encoding.test.users[arrays["rows"]]])[:, :5])
     assert len(arrays["rows"]) == 40 and max(sizes) <= 1500 / len(encoding.train.columns)
 
 
 def test_ties_follow_a_fixed_order_that_is_not_the_ids(study):
-    encoding = Encoding(plan_study(study()).problem("ids", 1))
-    arrays = ranking.recommend(lambda rows: np.ones(len(rows)), encoding, (4,), None, None, None)
+    encoding = Encoding(plan_study(study()).folds.problem("ids", 1))
+    arrays = ranking.recommend(lambda rows: np.ones(len(rows)), encoding, encoding.train, ListRequest((4,)), None)
     rated = encoding.train.items[encoding.train.users == encoding.test.users[arrays["rows"][0]]]
     assert (
         list(arrays["items@4"][0])
@@ -73,7 +75,8 @@ def test_ties_follow_a_fixed_order_that_is_not_the_ids(study):
     )
 
 
-def test_a_candidate_has_the_features_of_a_test_row_and_the_users_latest_context(study):
+def test_a_candidate_has_the_features_of_a_test_row_and_the_users_latest_context(study, monkeypatch):
+    monkeypatch.syspath_prepend(".")
     Path("near.py").write_text(DISTANCE)
     features = {
         "mean": {"type": "statistic", "of": "item", "statistic": "mean"},
@@ -81,20 +84,22 @@ def test_a_candidate_has_the_features_of_a_test_row_and_the_users_latest_context
         "distance": {"type": "custom", "class": "near.Distance", "column": ["user", "item"]},
         "time": {"type": "number", "column": "timestamp"},
     }
-    encoding = Encoding(plan_study(study(features=features, feature_sets={"all": list(features)})).problem("all", 1))
+    encoding = Encoding(
+        plan_study(study(features=features, feature_sets={"all": list(features)})).folds.problem("all", 1)
+    )
     train, test = encoding.train, encoding.test
     times = train.matrix()[:, -1]
-    pairs = encoding.pairs(test.users, test.items, ranking.latest_rows(train, times)[test.users]).matrix()
+    pairs = encoding.pairs(test.users, test.items, ranking.latest_rows(train, times)[test.users], train).matrix()
     assert np.array_equal(pairs[:, :-1], test.matrix()[:, :-1])
     assert list(pairs[:, -1]) == list(pd.Series(times).groupby(train.users).max()[test.users])
 
 
 def test_accuracy_of_a_worked_example():
-    found = accuracy(np.array([[0, 0, 1], [0, 0, 0]]), np.array([3, 3]), np.array([2, 0]), 3)
-    assert {name: values[0] for name, values in found.items()} == pytest.approx(
-        {"precision": 1 / 3, "recall": 1 / 2, "f1": 0.4, "ndcg": 1 / np.log2(3) / 2}
-    )
-    assert all(np.isnan(values[1]) for values in found.values())
+    """The first user likes items 2 and 7, and finds one in third place. The second likes nothing."""
+    lists = {"rows": np.array([0, 2]), "items@3": np.array([[0, 1, 2], [0, 1, 2]])}
+    answers = Answers(np.array([0, 0, 1]), np.array([2, 7, 1]), np.array([5, 4, 1]), np.zeros(3), lists, 8, 4)
+    found = {metric.key: metric.score(answers) for metric in list_metrics([3])[:4]}
+    assert found == pytest.approx({"precision": 1 / 3, "recall": 1 / 2, "f1": 0.4, "ndcg": 1 / np.log2(3) / 2})
 
 
 def test_diversity_is_one_minus_the_mean_cosine():

@@ -10,7 +10,7 @@ from pathlib import Path
 from conftest import FEATQUANT, featquant_command
 
 from featquant.config import catalogue
-from featquant.extras import EXTRA_OF
+from featquant.support.extras import EXTRA_OF
 
 ROOT = Path(__file__).parents[1]
 

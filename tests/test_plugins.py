@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import featquant_command, need_algorithm
 from test_runner import IDS_ONLY
 
 import featquant
-from featquant.api import plan_study
 
 MODEL = """
 from helper import GUESS
@@ -62,10 +62,10 @@ def test_a_custom_feature_is_fitted_out_of_fold(study, statistics, sees_own_rati
     Path("extras.py").write_text(EXTRAS)
     feature = {"type": "custom", "class": "extras.LastRating", "column": ["user", "item"], "uses_ratings": True}
     config = study(features={"last": feature}, feature_sets={"only": ["last"]}, statistics=statistics)
-    problem = plan_study(config).problem("only", 1)
-    train, test = problem.encode()
-    assert np.array_equal(train.matrix()[:, 0], problem.ratings * sees_own_rating)
-    assert not test.matrix().any()
+    featquant.export_features(config, "only", 1, "out")
+    train, test = (pd.read_parquet(f"out/{name}.parquet") for name in ("train", "test"))
+    assert np.array_equal(train["last"], train.rating * sees_own_rating)
+    assert not test["last"].any()
 
 
 def test_a_custom_metric_retrains_nothing_and_reading_it_runs_no_code(study):

@@ -1,13 +1,15 @@
 """The deterministic algorithms against the paper's values, on the real data."""
 
 import pytest
+from conftest import encode
 
 import featquant
 from featquant.api import plan_study
-from featquant.config.loading import load_study
+from featquant.study.loading import load_study
 
 
 def assert_published(results, count):
+    assert set(results.scores.status) == {"ok"}, set(results.scores.message)
     published = load_study("paper").published.rmse
     means = results.scores.groupby(["algorithm", "feature_set"]).rmse.mean()
     assert len(means) == count and len(results.scores) == 5 * count
@@ -17,7 +19,11 @@ def assert_published(results, count):
 def test_sets_have_the_papers_rows_and_columns(real_data):
     plan = plan_study("paper")
     shapes = [
-        (len(each.features), plan.columns(name), sum(map(len, plan.rows(name, 1))))
+        (
+            len(each.features),
+            len(encode(plan.folds.problem(name, 1))[0].columns),
+            sum(map(len, plan.folds.rows(name, 1))),
+        )
         for name, each in plan.study.feature_sets.items()
     ]
     whole, census = 100_000, 92_952

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
 from featquant.api import plan_study
-from featquant.splits import assign_parts, holdout
+from featquant.data.rows import Rows, assign_parts
+from featquant.data.splits import KFold as RandomPairs
 
 
 @given(st.integers(10, 300), st.integers(2, 10), st.integers(0, 2**31 - 1))
@@ -19,7 +20,7 @@ def test_folds_equal_scikit_learns(size, folds, seed):
 @given(st.integers(0, 1000))
 def test_repeats_of_a_pair_stay_on_one_side(seed):
     users, items = np.random.default_rng(seed).integers(6, size=(2, 400))
-    kept, held_out = holdout(users, items, 0.2, seed)
+    kept, held_out = RandomPairs().validation(Rows(users, items), 0.2, seed)
     pairs = users * 10 + items
     assert len(held_out) and len(kept) + len(held_out) == 400
     assert not set(pairs[kept]) & set(pairs[held_out])
@@ -27,7 +28,7 @@ def test_repeats_of_a_pair_stay_on_one_side(seed):
 
 def folds_of(config):
     plan = plan_study(config)
-    return plan.dataset, [plan.rows("ids", fold) for fold in plan.folds]
+    return plan.dataset, [plan.folds.rows("ids", fold) for fold in plan.folds.numbers]
 
 
 @pytest.mark.parametrize("owner", ["user", "item"])

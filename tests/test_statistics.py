@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from featquant.features.statistics import group_statistics
+from featquant.features.types.statistic import group_statistics
 
 GROUPS = 6
 ratings = st.one_of(

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import featquant
-from featquant.config.loading import load_study
+from featquant.study.loading import load_study
 
 
 def swept(study, sweep, name="genre-mf", **changes):

@@ -5,15 +5,18 @@ import pytest
 import featquant
 from featquant.algorithms.base import Context
 from featquant.api import plan_study
-from featquant.config.loading import catalogue_algorithm, load_study
-from featquant.tuning import tuned
+from featquant.study.entries import catalogue_algorithm
+from featquant.study.loading import load_study
+from featquant.training.tuning import tuned
+from featquant.training.validation import Validation
 
 RIDGE = {"name": "ridge", "class": "sklearn.linear_model.Ridge", "params": {"alpha": 1e9}}
 
 
 def searched(study, tune):
     plan = plan_study(study(algorithms=[RIDGE | {"tune": tune}]))
-    best, trials = tuned(plan.study.algorithms[0], plan.problem("all", 1), Context(1, (1, 5), Path()))
+    validation = Validation(plan.folds.problem("all", 1), plan.goal, 0.1, Context(1, (1, 5), Path()))
+    best, trials = tuned(plan.study.algorithms[0], validation, list(plan.features_of("all")))
     return best.params, trials
 
 

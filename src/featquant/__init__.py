@@ -7,7 +7,7 @@ from featquant.errors import InputError
 
 if TYPE_CHECKING:
     from featquant.api import ablate, check, curve, export_features, load_results, run
-    from featquant.drafting import init
+    from featquant.commands.drafting import init
     from featquant.results import Results
 
 __all__ = ["InputError", "Results", "ablate", "check", "curve", "export_features", "init", "load_results", "run"]
@@ -16,5 +16,5 @@ __all__ = ["InputError", "Results", "ablate", "check", "curve", "export_features
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `featquant --help` does not wait for pandas.
     if name in __all__:
-        return getattr(import_module("featquant.drafting" if name == "init" else "featquant.api"), name)
+        return getattr(import_module("featquant.commands.drafting" if name == "init" else "featquant.api"), name)
     raise AttributeError(f"module 'featquant' has no attribute {name!r}")

@@ -1,37 +1,35 @@
 """The Python interface, which the command line also uses."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, cast, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
-import pandas as pd
-
-from featquant.analysis.scores import store_custom_metrics
+from featquant.analysis.stored import StoredRun
+from featquant.analysis.whole import Analysis
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
-from featquant.checking import check_study, try_metrics
-from featquant.config.derived import ablation_study, curve_study
-from featquant.config.loading import Config, find_study, load_study
-from featquant.config.study import Study
-from featquant.data.dataset import load_dataset
+from featquant.commands import exporting
+from featquant.commands.checking import check_study
+from featquant.commands.custom_metrics import try_custom_metrics
+from featquant.commands.execution import Execution
+from featquant.commands.preparing import Prepared, prepare
 from featquant.errors import InputError, unknown_name
-from featquant.execution import Execution
-from featquant.files import replacing
-from featquant.predictions import StoredRun
-from featquant.report.writing import write_report
 from featquant.results import Results
+from featquant.study.derived import ablation_study, curve_study
+from featquant.study.loading import Config
+from featquant.study.model import Study
+from featquant.study.situations import situations
 
 log = logging.getLogger(__name__)
-
-
-def load_results(folder: str | Path) -> Results:
-    return Results(Path(folder))
+Names = str | Sequence[str] | None
+# What `ablate` uses alone, if the study lists it and no algorithm is chosen.
+PROBE = "probe"
 
 
 class RunOptions(TypedDict, total=False):
-    algorithms: str | Sequence[str] | None
-    feature_sets: str | Sequence[str] | None
+    algorithms: Names
+    feature_sets: Names
     folds: int | Sequence[int] | None
     budget: str
     seed: int | None
@@ -42,37 +40,56 @@ class RunOptions(TypedDict, total=False):
     require_all: bool
 
 
+class AblateOptions(RunOptions, total=False):
+    splits: Names
+    placebo: bool
+
+
 @overload
 def run(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[RunOptions]) -> Results: ...
 @overload
 def run(config: Config, *, dry_run: bool, **options: Unpack[RunOptions]) -> Results | None: ...
 def run(config: Config, *, dry_run: bool = False, **options: Unpack[RunOptions]) -> Results | None:
-    """Compute the study's missing cells and write its report. A dry run prints the plan and returns None."""
-    study = _load(config, options)
-    return _run(study, find_study(config), dry_run=dry_run, **cast(Any, options))
+    """Compute the study's missing cells and write its report.
 
-
-@overload
-def ablate(
-    config: Config, *, placebo: bool = False, dry_run: Literal[False] = False, **options: Unpack[RunOptions]
-) -> Results: ...
-@overload
-def ablate(
-    config: Config, *, placebo: bool = False, dry_run: bool, **options: Unpack[RunOptions]
-) -> Results | None: ...
-def ablate(
-    config: Config, *, placebo: bool = False, dry_run: bool = False, **options: Unpack[RunOptions]
-) -> Results | None:
-    """Add each feature to the ids and drop each from the whole; the verdicts are in the results' `effects`.
-
-    `feature_sets` names the whole, by default the largest set. With `placebo`, a feature is
-    compared with a shuffled copy of itself rather than with its absence.
+    Args:
+        config: A study's path, the name of one that ships, or a dictionary such as `init` returns.
+        dry_run: Print the plan and its estimated time, and return None.
+        algorithms: Run only these. One that the study does not list is taken from the catalogue.
+        feature_sets: Run only these.
+        folds: Run only these, counted from 1.
+        budget: "standard", or "paper" for the paper's trials and hours.
+        seed: Replaces the split's seed.
+        top_n: Also make and judge lists of these lengths.
+        jobs: How many cells run at once. By default, one for each core that this process may use.
+        scheduler: The address of a Dask cluster to run on.
+        out: The results folder. By default, results/STUDY.
+        require_all: Count a skipped cell as failed.
     """
-    whole, study = _whole_set(options), _load(config, options)
-    folds = _listed(options.get("folds"))
-    derived = ablation_study(study, whole, len(set(folds)) if folds else study.split.folds, placebo)
-    assert derived.ablation
-    return _run_derived(derived, derived.ablation.repeats, config, "ablation", dry_run, options)
+    prepared = _prepare(config, options, RunOptions)
+    return _run(prepared.plan(), Path("results", prepared.path.stem), dry_run, options)
+
+
+@overload
+def ablate(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[AblateOptions]) -> Results: ...
+@overload
+def ablate(config: Config, *, dry_run: bool, **options: Unpack[AblateOptions]) -> Results | None: ...
+def ablate(config: Config, *, dry_run: bool = False, **options: Unpack[AblateOptions]) -> Results | None:
+    """Add each feature to the ids and drop each from the whole. The results have `advice` and `effects`.
+
+    Args:
+        config: As for `run`.
+        dry_run: As for `run`.
+        splits: The situations to answer for, such as "k-fold" or "new-items". By default, the study's.
+        placebo: Compare each feature only with a shuffled copy of itself, and never with its absence.
+        options: Those of `run`. `feature_sets` names the whole, by default the largest set. Without
+            `algorithms`, the probe is used alone if the study lists it.
+    """
+    prepared = _prepare(config, options, AblateOptions)
+    study = _narrowed(prepared.study, options)
+    splits, folds = situations(study, _listed(options.get("splits"))), _listed(options.get("folds"))
+    derived = ablation_study(study, _whole_set(options), splits, folds, options.get("placebo", False))
+    return _run_derived(prepared, derived, dry_run, options)
 
 
 @overload
@@ -80,107 +97,115 @@ def curve(config: Config, *, dry_run: Literal[False] = False, **options: Unpack[
 @overload
 def curve(config: Config, *, dry_run: bool, **options: Unpack[RunOptions]) -> Results | None: ...
 def curve(config: Config, *, dry_run: bool = False, **options: Unpack[RunOptions]) -> Results | None:
-    """RMSE against the number of features, best first and in random orders, and against each one's coverage.
+    """The study's metric against the number of features, best first and in random orders, and against their coverage.
 
-    `feature_sets` names the whole, by default the largest set.
+    Args:
+        config: As for `run`.
+        dry_run: As for `run`.
+        options: Those of `run` but `top_n`. `feature_sets` and `algorithms` are as for `ablate`.
     """
     if options.get("top_n"):
-        raise InputError("curve judges by RMSE alone, so it makes no top-N lists.")
-    whole, study = _whole_set(options), _load(config, options)
-    derived = curve_study(study, whole)
-    return _run_derived(derived, {s.name: [s.name] for s in derived.algorithms}, config, "curve", dry_run, options)
-
-
-def _whole_set(options: RunOptions) -> str | None:
-    whole = _listed(options.pop("feature_sets", None))
-    if whole is not None and len(whole) != 1:
-        raise InputError("ablate and curve take one feature set.")
-    return whole[0] if whole else None
-
-
-def _run_derived(
-    study: Study, entries: dict[str, list[str]], config: Config, suffix: str, dry_run: bool, options: RunOptions
-) -> Results | None:
-    """`entries` has the derived study's names for each algorithm that the user can choose."""
-    chosen, path = _listed(options.get("algorithms")), find_study(config)
-    if unknown := set(chosen or ()) - set(entries):
-        raise InputError(unknown_name("algorithm that uses features", min(unknown), entries))
-    options["algorithms"] = chosen and [each for name in chosen for each in entries[name]]
-    options["out"] = options.get("out") or Path("results", f"{path.stem}-{suffix}")
-    return _run(study, path, dry_run=dry_run, **cast(Any, options))
-
-
-def _run(
-    study: Study,
-    path: Path,
-    *,
-    algorithms: str | Sequence[str] | None = None,
-    feature_sets: str | Sequence[str] | None = None,
-    folds: int | Sequence[int] | None = None,
-    budget: str = "standard",
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    out: str | Path | None = None,
-    dry_run: bool = False,
-    require_all: bool = False,
-) -> Results | None:
-    if jobs is not None and jobs < 1:
-        raise InputError("jobs must be 1 or more.")
-    plan = Plan(study, load_dataset(study.data, path.parent))
-    cells = plan.select(_listed(algorithms), _listed(feature_sets), _listed(folds))
-    try_metrics(plan)
-    store = Store(Path(out) if out else Path("results", path.stem))
-    if dry_run:
-        execution = Execution(plan, cells, store, jobs, scheduler)
-        print(f"{plan.study.name} at the {budget} budget", *execution.problems(), *execution.describe(), sep="\n")
-        return None
-    with store.writing():
-        execution = Execution(plan, cells, store, jobs, scheduler)
-        execution.run(budget)
-        if plan.study.metrics:
-            store_custom_metrics(StoredRun(store.folder))
-        results = Results(store.folder)
-        write_report(results.analysis)
-    for problem in execution.problems():
-        log.warning("%s", problem)
-    allowed = {"ok"} if require_all else {"ok", "skipped"}
-    results.ok = all(outcome.status in allowed for outcome in execution.outcomes.values())
-    return results
-
-
-def _load(config: Config, options: RunOptions) -> Study:
-    """Takes the seed and the list lengths out of the options, since the study then holds them."""
-    if unknown := set(options) - set(RunOptions.__annotations__):
-        raise InputError(unknown_name("option", min(unknown), RunOptions.__annotations__))
-    lengths = _listed(options.pop("top_n", None))
-    return load_study(config, options.get("budget", "standard"), options.pop("seed", None), lengths)
+        raise InputError("curve judges by the study's metric alone. For lists, give the study 'metric: ndcg@10'.")
+    prepared = _prepare(config, options, RunOptions)
+    derived = curve_study(_narrowed(prepared.study, options), _whole_set(options))
+    return _run_derived(prepared, derived, dry_run, options)
 
 
 def check(config: Config) -> None:
-    """Print what was read, joined and dropped, and raise if anything is wrong. Trains nothing."""
+    """Print what was read, joined and dropped, and raise InputError if the study cannot run. Trains nothing.
+
+    Args:
+        config: As for `run`.
+    """
     for line in check_study(plan_study(config)):
         print(line, flush=True)
 
 
 def export_features(config: Config, feature_set: str, fold: int, out: str | Path) -> None:
-    """Write train.parquet and test.parquet: user, item and rating, then the encoded columns."""
-    plan = plan_study(config)
-    plan.select(None, [feature_set], [fold])
-    if cure := plan.missing_data(feature_set):
-        raise InputError(cure)
-    for name, inputs in zip(("train", "test"), plan.problem(feature_set, fold).encode(), strict=True):
-        truth = plan.truth(feature_set, fold, training=name == "train")
-        columns = [f"feature:{column}" if column in truth else column for column in inputs.columns]
-        with replacing(Path(out, f"{name}.parquet")) as draft:
-            truth.join(pd.DataFrame(inputs.matrix(), columns=columns)).to_parquet(draft, index=False)
+    """Write train.parquet and test.parquet: user, item and rating, then the encoded columns.
+
+    Args:
+        config: As for `run`.
+        feature_set: The set to encode.
+        fold: The fold, counted from 1.
+        out: The folder to write to.
+    """
+    exporting.export_features(plan_study(config), feature_set, fold, Path(out))
+
+
+def load_results(folder: str | Path) -> Results:
+    """Open stored results. This needs neither the data nor the study's code.
+
+    Args:
+        folder: A results folder with its store.
+    """
+    return Results(Analysis(StoredRun(Path(folder))))
 
 
 def plan_study(config: Config, budget: str = "standard", seed: int | None = None) -> Plan:
-    study = load_study(config, budget, seed)
-    return Plan(study, load_dataset(study.data, find_study(config).parent))
+    """The study's cells, none of them computed.
+
+    Args:
+        config: As for `run`.
+        budget: As for `run`.
+        seed: As for `run`.
+    """
+    return prepare(config, budget, seed).plan()
+
+
+def _prepare(config: Config, options: RunOptions, valid: type) -> Prepared:
+    if unknown := set(options) - set(valid.__annotations__):
+        raise InputError(unknown_name("option", min(unknown), valid.__annotations__))
+    if (jobs := options.get("jobs")) is not None and jobs < 1:
+        raise InputError("jobs must be 1 or more.")
+    lengths, algorithms = _listed(options.get("top_n")), _listed(options.get("algorithms"))
+    return prepare(config, options.get("budget", "standard"), options.get("seed"), lengths, algorithms or ())
+
+
+def _narrowed(study: Study, options: RunOptions) -> Study:
+    """To the probe, if that is to be used alone."""
+    probes = [spec for spec in study.algorithms if spec.name == PROBE]
+    return study.model_copy(update={"algorithms": probes}) if probes and options.get("algorithms") is None else study
+
+
+def _whole_set(options: RunOptions) -> str | None:
+    whole = _listed(options.get("feature_sets"))
+    if whole is not None and len(whole) != 1:
+        raise InputError("ablate and curve take one feature set.")
+    return whole[0] if whole else None
+
+
+def _run_derived(prepared: Prepared, study: Study, dry_run: bool, options: RunOptions) -> Results | None:
+    chosen, entries = _listed(options.get("algorithms")), study.entries_by_algorithm()
+    if unknown := set(chosen or ()) - set(entries):
+        raise InputError(unknown_name("algorithm that uses features", min(unknown), entries))
+    options = options | {
+        "algorithms": chosen and [each for name in chosen for each in entries[name]],
+        "feature_sets": None,
+    }
+    return _run(prepared.plan(study), Path("results", f"{prepared.path.stem}-{study.design.kind}"), dry_run, options)
+
+
+def _run(plan: Plan, default_folder: Path, dry_run: bool, options: RunOptions) -> Results | None:
+    cells = plan.select(*(_listed(options.get(name)) for name in ("algorithms", "feature_sets", "folds")))
+    try_custom_metrics(plan)
+    store, budget = Store(Path(options.get("out") or default_folder)), options.get("budget", "standard")
+    where = options.get("jobs"), options.get("scheduler")
+    if dry_run:
+        execution = Execution(plan, cells, store, *where)
+        print(f"{plan.study.name} at the {budget} budget", *execution.problems(), *execution.describe(), sep="\n")
+        return None
+    with store.writing():
+        execution = Execution(plan, cells, store, *where)
+        analysis = execution.run(budget)
+    for problem in execution.problems():
+        log.warning("%s", problem)
+    allowed = {"ok"} if options.get("require_all") else {"ok", "skipped"}
+    return Results(analysis, ok=all(outcome.status in allowed for outcome in execution.outcomes.values()))
 
 
 def _listed(choice: Any) -> list[Any] | None:
+    """One value, or several."""
     if choice is None:
         return None
-    return [choice] if isinstance(choice, str | int) else list(choice)
+    return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]

@@ -39,7 +39,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace CONFIG if it exists.")] = False,
 ) -> None:
     """Draft a study of your own data, with the feature sets ids and all."""
-    from featquant import drafting
+    from featquant.commands import drafting
 
     drafting.init(
         ratings,
@@ -54,16 +54,18 @@ def init(
         decimal=decimal,
         force=force,
     )
-    print(f"Wrote {out}. Next: `featquant check {out}`, then `featquant run {out}`.")
+    print(f"Wrote {out}. Next: `featquant check {out}`, then `featquant ablate {out}`.")
 
 
 @app.command(help="Run the cells of a study that are missing or changed, and write its report.")
-@app.command("ablate", help="Add each feature to the ids and drop each from the whole, and give a verdict on each.")
-@app.command("curve", help="Measure RMSE against the number of features, and against each feature's coverage.")
+@app.command("ablate", help="Add each feature to the ids and drop each from the whole, and say which to keep.")
+@app.command("curve", help="Measure the metric against the number of features, and against each feature's coverage.")
 def run(
     context: typer.Context,
     config: Config,
-    algorithms: Annotated[str | None, typer.Option(metavar="A,B", help="Run only these algorithms.")] = None,
+    algorithms: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Run only these; any of the catalogue's will do.")
+    ] = None,
     feature_sets: Annotated[
         str | None, typer.Option(metavar="X,Y", help="Run only these sets; for ablate and curve, the whole.")
     ] = None,
@@ -75,15 +77,22 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(help="The results folder. By default, results/STUDY.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its estimated time.")] = False,
-    placebo: Annotated[bool, typer.Option("--placebo", help="ablate: compare with a shuffled copy.")] = False,
+    placebo: Annotated[bool, typer.Option("--placebo", help="ablate: compare only with a shuffled copy.")] = False,
+    splits: Annotated[
+        str | None,
+        typer.Option(metavar="S,T", help="ablate: among k-fold, new-users, new-items, time and new-context."),
+    ] = None,
     require_all: Annotated[bool, typer.Option("--require-all", help="Treat a skipped cell as failed.")] = False,
 ) -> None:
     from featquant import api
+    from featquant.report.terminal import print_results
 
-    if placebo and context.info_name != "ablate":
-        raise InputError("--placebo goes with ablate.")
     command = getattr(api, str(context.info_name))
-    results = (partial(command, placebo=True) if placebo else command)(
+    if context.info_name == "ablate":
+        command = partial(command, placebo=placebo, splits=_split(splits))
+    elif placebo or splits:
+        raise InputError("--placebo and --splits go with ablate.")
+    results = command(
         config,
         algorithms=_split(algorithms),
         feature_sets=_split(feature_sets),
@@ -98,7 +107,8 @@ def run(
         require_all=require_all,
     )
     if results:
-        print(*results.findings(), f"Report: {results.folder / 'report.html'}", sep="\n")
+        print_results(results.analysis)
+        print(f"Report: {results.folder / 'report.html'}")
         raise typer.Exit(0 if results.ok else 1)
 
 
@@ -136,7 +146,7 @@ def check(config: Config) -> None:
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a study, for editors."""
-    from featquant.config.json_schema import study_schema
+    from featquant.study.json_schema import study_schema
 
     print(study_schema())
 
@@ -144,7 +154,7 @@ def schema() -> None:
 @app.command("list")
 def list_catalogue() -> None:
     """List algorithms, data sets and studies, and what is missing to run each."""
-    from featquant import listing
+    from featquant.commands import listing
 
     print(*listing.list_catalogue(), sep="\n")
 

@@ -1,38 +1,60 @@
 """What `run`, `ablate`, `curve` and `load_results` return."""
 
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from featquant.analysis.lists import recommendation_table
-from featquant.analysis.scores import finished_cells, metric_columns, prediction_table
+from featquant.analysis.outputs import finished_cells, prediction_table, recommendation_table
+from featquant.analysis.scores import metric_columns
 from featquant.analysis.whole import Analysis
 from featquant.errors import InputError, unknown_name
-from featquant.predictions import StoredRun
 from featquant.report import wording
+from featquant.report.outlines import outline_of
 from featquant.report.writing import write_report
 
 
 class Results:
-    """A results folder. `scores` has one row a cell."""
+    """A results folder.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.stored = StoredRun(folder)
-        self.analysis = Analysis(self.stored)
-        self.scores: pd.DataFrame = self.analysis.scores.copy()
-        # False if the run that returned these results had a failed cell, or a skipped one with `require_all`.
-        self.ok = True
+    Attributes:
+        folder: Its path.
+        scores: One row a cell, as in scores.csv.
+        ok: False if the run that returned these results had a failed cell, or a skipped one with `require_all`.
+    """
 
-    def predictions(self, algorithm: str, feature_set: str) -> pd.DataFrame:
-        """Columns user, item, fold, rating and prediction; clipped if the study clips."""
-        return prediction_table(self.stored, finished_cells(self.stored, algorithm, feature_set))
+    def __init__(self, analysis: Analysis, ok: bool = True) -> None:
+        self.analysis, self.stored, self.ok = analysis, analysis.run, ok
+        self.folder = analysis.run.store.folder
+        self.scores: pd.DataFrame = analysis.scores.copy()
 
-    def recommendations(self, algorithm: str, feature_set: str, length: int | None = None) -> pd.DataFrame:
-        """Columns user, fold, rank and item: the top-N lists, by default the longest."""
-        return recommendation_table(self.stored, finished_cells(self.stored, algorithm, feature_set), length)
+    def predictions(self, algorithm: str, feature_set: str, split: str | None = None) -> pd.DataFrame:
+        """Columns user, item, fold, rating and prediction; clipped if the study clips.
+
+        Args:
+            algorithm: Its name in `scores`.
+            feature_set: Its name in `scores`.
+            split: The situation, after an `ablate` with several. By default, the first.
+        """
+        return prediction_table(self.stored, finished_cells(self.stored, algorithm, feature_set, split))
+
+    def recommendations(
+        self, algorithm: str, feature_set: str, length: int | None = None, split: str | None = None
+    ) -> pd.DataFrame:
+        """Columns user, fold, rank and item: the top-N lists.
+
+        Args:
+            algorithm: Its name in `scores`.
+            feature_set: Its name in `scores`.
+            length: One of the study's lengths. By default, the longest.
+            split: As for `predictions`.
+        """
+        return recommendation_table(self.stored, finished_cells(self.stored, algorithm, feature_set, split), length)
+
+    @property
+    def advice(self) -> pd.DataFrame:
+        """After `ablate`: what to do with each feature in each situation, as in advice.csv."""
+        return self.analysis.advice
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -45,8 +67,13 @@ class Results:
         return self.analysis.list_effects
 
     @property
+    def profiles(self) -> pd.DataFrame:
+        """After `ablate`: how each value of each feature moves the prediction."""
+        return self.analysis.profiles
+
+    @property
     def quantity(self) -> pd.DataFrame:
-        """After `curve`: the mean RMSE by order and number of features."""
+        """After `curve`: the metric's mean by order and number of features."""
         return self.analysis.quantity
 
     @property
@@ -54,22 +81,35 @@ class Results:
         """Each metric's mean for each swept value."""
         return self.analysis.sweeps
 
-    def details(self, algorithm: str, feature_set: str, fold: int) -> dict[str, Any]:
-        """A cell's chosen settings, its trials and its log."""
+    def details(self, algorithm: str, feature_set: str, fold: int, split: str | None = None) -> dict[str, Any]:
+        """A cell's chosen settings, its trials and its log.
+
+        Args:
+            algorithm: Its name in `scores`.
+            feature_set: Its name in `scores`.
+            fold: Counted from 1.
+            split: As for `predictions`.
+        """
+        place = algorithm, feature_set, fold, self.stored.situation(split).split.type
         for cell in self.stored.cells:
-            if (cell.algorithm, cell.feature_set, cell.fold) == (algorithm, feature_set, fold):
+            if (cell.algorithm, cell.feature_set, cell.fold, cell.split) == place:
                 return cell.outcome.details | {"log": cell.outcome.log}
         raise InputError(f"there is no cell for {algorithm} on {feature_set}, fold {fold}.")
 
     def findings(self) -> list[str]:
         """The main results in sentences, after the conditions they hold under."""
-        return [wording.conditions(self.analysis), *wording.findings(self.analysis)]
+        return [wording.conditions(self.analysis), *outline_of(self.analysis).findings()]
 
-    def table(self, metric: str = "rmse") -> pd.DataFrame:
-        """The metric's mean by algorithm and feature set, for the results that have every fold."""
-        if metric not in (valid := metric_columns(self.scores)):
+    def table(self, metric: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """A metric's mean by algorithm and feature set, for the results that have every fold.
+
+        Args:
+            metric: A metric's column in `scores`. By default, the study's metric.
+            split: As for `predictions`.
+        """
+        if (metric := metric or self.analysis.metric.name) not in (valid := metric_columns(self.scores)):
             raise InputError(unknown_name("metric", metric, valid))
-        means = self.analysis.summary.mean_of([metric])[metric]
+        means = self.analysis.summaries[self.stored.situation(split).split.type].mean_of([metric])[metric]
         return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
 
     def write_report(self) -> None:

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-import psutil
 
+from featquant.algorithms.traits import Traits
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.config.document import Strict
 from featquant.errors import CellError, InputError, unknown_name
@@ -22,10 +22,14 @@ class Context:
     scale: tuple[float, float]
     # A private folder, removed when the cell ends.
     scratch: Path
+    # Fits on the same training rows may leave work here for one another.
+    shared: dict[Any, Any] = field(default_factory=dict)
 
 
 class Algorithm(ABC):
     """Constructing one is cheap and checks its parameters. It is fitted once."""
+
+    traits: ClassVar[Traits]
 
     def __init__(self, spec: AlgorithmSpec, context: Context) -> None:
         self.spec = spec
@@ -70,13 +74,6 @@ def reject_unknown(params: Iterable[str], valid: Collection[str]) -> None:
     for name in params:
         if name not in valid:
             raise ConstructionError(name, sorted(valid))
-
-
-def require_memory(needed_bytes: float, purpose: str) -> None:
-    """Refuse before the kernel does."""
-    available = psutil.virtual_memory().available
-    if needed_bytes > available:
-        raise CellError(f"{purpose} would take {needed_bytes / 1e9:,.1f} GB, and {available / 1e9:.1f} GB are free.")
 
 
 def no_model_built(spec: AlgorithmSpec) -> CellError:

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from featquant.features.encoders import MISSING
-from featquant.features.inputs import Block, Inputs
+from featquant.features.inputs import MISSING, Block, Inputs
 
 
 def side_blocks(inputs: Inputs, owner: str, kinds: Collection[str]) -> list[Block]:
-    """Each has one line for each user or item. Of an out-of-fold statistic, that is the one test rows get."""
+    """Each has a value for each user or item. Of an out-of-fold statistic, that is the one test rows get."""
     size = inputs.n_users if owner == "user" else inputs.n_items
     return [replace(b, values=b.values[-size:]) for b in inputs.blocks if b.owner == owner and b.kind in kinds]
 

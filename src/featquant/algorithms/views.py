@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from featquant.algorithms.base import require_memory
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.features.inputs import CODED, SPARSE, Block, Inputs
 
@@ -24,7 +23,7 @@ class Standardiser:
 
 
 class TableView:
-    """One line a row: the matrix, data frame or sparse matrix that an entry's `view` and `ids` ask for."""
+    """The matrix, data frame or sparse matrix that an entry's `view` and `ids` ask for."""
 
     def __init__(self, spec: AlgorithmSpec, train: Inputs) -> None:
         self.spec = spec
@@ -36,7 +35,6 @@ class TableView:
     def __call__(self, rows: Inputs) -> Any:
         if self.spec.ids == "one-hot":
             return sparse.hstack([self._sparse(b)[rows.lookups[b.lookup]] for b in rows.blocks], format="csr")
-        require_memory(2 * 8 * len(rows) * len(rows.columns), "The feature matrix")
         if self.spec.uses_features:
             matrix, columns = rows.matrix(), rows.columns
         else:
@@ -73,7 +71,7 @@ class _Levels:
 
 
 class FieldView:
-    """A sparse table for each feature, with one line for each of its owners.
+    """A sparse table for each feature, with an entry for each of its owners.
 
     Flags and weights enter as they are. Numbers fall into quantile bins, or with `bins` None each value is a level.
     """

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from featquant.analysis.summary import Summary
-from featquant.config.study import Claim, Published
+from featquant.config.published import Claim, Published
 
 # In percentage points: papers round such figures to whole percents.
 TOLERANCE = 1

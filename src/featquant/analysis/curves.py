@@ -3,40 +3,38 @@
 import numpy as np
 import pandas as pd
 
-from featquant.analysis.scores import METRICS, final_predictions, metric_columns
+from featquant.analysis.scores import metric_columns
+from featquant.analysis.stored import StoredRun
 from featquant.analysis.summary import Summary
-from featquant.predictions import StoredRun
+from featquant.study.designs import IDS, WHOLE, Curve
 
 BEST_FIRST = "best first"
 
 
 def quantity_table(run: StoredRun, summary: Summary) -> pd.DataFrame:
-    """Mean RMSE by the number of features beside the ids, in each order. Only points with every fold."""
-    rows = []
-    if curve := run.study.quantity_curve:
-        counts = [0, *curve.counts, summary.sizes["all"] - summary.sizes["ids"]]
+    """The metric's mean by the number of features beside the ids, in each order. Only points with every fold."""
+    rows, curve, metric = [], run.study.design, summary.metric
+    if isinstance(curve, Curve):
+        counts = [0, *curve.counts, summary.sizes[WHOLE] - summary.sizes[IDS]]
         for name in summary.specs:
-            ends = [summary.mean(name, "ids"), summary.mean(name, "all")]
+            first, last = summary.mean(name, IDS), summary.mean(name, WHOLE)
             orders = {
                 f"random {n}": [summary.mean(name, each) for each in sets] for n, sets in enumerate(curve.orders, 1)
             }
-            if ends[1] is not None:
-                cells = [run.finished[name, "all", fold] for fold in summary.folds]
-                errors = [
-                    [METRICS["rmse"](run.ratings(c), final_predictions(run, c, f"best {n}")) for n in curve.counts]
-                    for c in cells
-                ]
-                orders = {BEST_FIRST: list(np.mean(errors, axis=0))} | orders
+            if last is not None:
+                cells = [run.situation().finished[name, WHOLE, fold] for fold in summary.folds]
+                scores = [[metric.score(run.answers(cell, f"best {n}")) for n in curve.counts] for cell in cells]
+                orders = {BEST_FIRST: list(np.mean(scores, axis=0))} | orders
             for order, inner in orders.items():
-                rows += [(name, order, n, rmse) for n, rmse in zip(counts, [ends[0], *inner, ends[1]], strict=True)]
-    return pd.DataFrame(rows, columns=["algorithm", "order", "features_added", "rmse"]).dropna()
+                rows += [(name, order, n, score) for n, score in zip(counts, [first, *inner, last], strict=True)]
+    return pd.DataFrame(rows, columns=["algorithm", "order", "features_added", metric.name]).dropna()
 
 
 def order_table(run: StoredRun) -> pd.DataFrame:
     """The place at which each fold's validation rows added each feature."""
     rows = [
         (cell.algorithm, feature, f"fold {cell.fold}", place)
-        for cell in run.finished.values()
+        for cell in run.finished
         for place, feature in enumerate(cell.outcome.details.get("order", []), 1)
     ]
     places = pd.DataFrame(rows, columns=["algorithm", "feature", "fold", "place"])
@@ -51,7 +49,10 @@ def sweep_table(run: StoredRun, scores: pd.DataFrame, folds: list[int]) -> pd.Da
     swept = scores[scores.algorithm.isin(points) & (scores.status == "ok")]
     for (name, feature_set), group in swept.groupby(["algorithm", "feature_set"], sort=False):
         if len(group) == len(folds):
-            point, details = points[name], [run.finished[name, feature_set, fold].outcome.details for fold in folds]
+            point, details = (
+                points[name],
+                [run.situation().finished[name, feature_set, fold].outcome.details for fold in folds],
+            )
             labels = {
                 "algorithm": point.of,
                 "feature_set": feature_set,

@@ -1,148 +1,142 @@
-"""Which results are held against which: features of an ablation, feature sets, or algorithms and their baseline."""
+"""Tables of verdicts. Every comparison, whatever its metric, is judged here."""
 
-from dataclasses import dataclass
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featquant.analysis.intervals import Difference
-from featquant.analysis.lists import OF_A_LIST
-from featquant.analysis.pairing import Pair, Pairing, judge
-from featquant.config.dataset import OWNERS
-from featquant.config.study import Study
+from featquant.analysis.intervals import Difference, difference
+from featquant.analysis.pairing import Pair, Pairing
+from featquant.analysis.stored import Place
+from featquant.analysis.verdicts import FINDINGS, Judgement, after_placebo, judge
+from featquant.metrics.base import Metric
+from featquant.study.designs import Contrast
 
-# A band of history lengths starts at each of these counts of training ratings.
-BANDS = (0, 1, 5, 20, 80, 320)
-MIN_ROWS_A_BAND = 100
+# A subset of a pair's test rows, after the further columns that name it. None stands for all rows.
+Subset = tuple[dict[str, Any], np.ndarray | None]
+MEASURES = [each.name for each in fields(Judgement)]
 
 
 @dataclass(frozen=True)
-class Comparisons:
-    study: Study
-    labels: list[str]
-    pairs: dict[Any, Pair]
+class Comparison:
+    """One or more rows of a table."""
 
-    def in_rmse(self) -> pd.DataFrame:
-        smallest = self.study.smallest_effect_size
-        return judge({key: (pair.in_rmse()[0], smallest) for key, pair in self.pairs.items()}, self.labels)
-
-    def in_lists(self) -> pd.DataFrame:
-        """Each metric at each length is a family of its own, whose intervals hold together."""
-        if self.study.top_n is None:
-            return pd.DataFrame()
-        tables, share = [], self.study.top_n.smallest_share
-        for length in self.study.top_n.lengths:
-            found = {key: pair.in_lists(length) for key, pair in self.pairs.items()}
-            for name in OF_A_LIST:
-                family = {
-                    (*key, f"{name}@{length}"): (each[name][0], share * each[name][1])
-                    for key, each in found.items()
-                    if name in each
-                }
-                tables.append(judge(family, [*self.labels, "metric"], of_rmse=False))
-        return pd.concat([table for table in tables if not table.empty] or tables[:1], ignore_index=True)
-
-    def by_history(self) -> pd.DataFrame:
-        """The change in RMSE among the test rows whose user, or item, has so many training ratings."""
-        differences: dict[Any, tuple[Difference, float]] = {}
-        smallest = self.study.smallest_effect_size
-        for key, pair in self.pairs.items():
-            subsets = {}
-            for owner in (each for each in OWNERS if f"{each}_ratings" in pair.rows):
-                bands = np.digitize(pair.rows[f"{owner}_ratings"], BANDS) - 1
-                for band, size in enumerate(np.bincount(bands).tolist()):
-                    if size >= MIN_ROWS_A_BAND:
-                        subsets[*key, owner, band_name(band), size] = np.flatnonzero(bands == band)
-            found = zip(subsets, pair.in_rmse(subsets.values()), strict=True)
-            differences |= {label: (difference, smallest) for label, difference in found}
-        return judge(differences, [*self.labels, "history_of", "ratings", "test_rows"])
+    labels: dict[str, Any]
+    family: tuple[str, str]
+    pair: Pair
+    # The same two sets with the features in question shuffled: their cells, and the pair if all have run.
+    placebo_cells: list[Place]
+    placebo: Pair | None
 
 
-def band_name(band: int) -> str:
-    if band == len(BANDS) - 1:
-        return f"{BANDS[band]} or more"
-    return f"{BANDS[band]} to {BANDS[band + 1] - 1}" if band else "0"
+@dataclass
+class _Row:
+    labels: dict[str, Any]
+    comparison: Comparison
+    rows: np.ndarray | None
+    difference: Difference
 
 
-def _comparisons(
-    pairing: Pairing, labels: list[str], pairs: dict[Any, Pair | None], replicated: bool = True
-) -> Comparisons:
-    """With `replicated`, only the pairs that have two folds or two seeds, and so an interval."""
-    found = {key: p for key, p in pairs.items() if p and (not replicated or sum(map(len, p.sides[0])) > 1)}
-    return Comparisons(pairing.run.study, labels, found)
+class Effects:
+    """Judges comparisons in one situation."""
+
+    def __init__(self, pairing: Pairing) -> None:
+        self.pairing, self.study = pairing, pairing.run.study
+        # The placebo cells that the findings so far rest on.
+        self.placebos_needed: set[Place] = set()
+
+    def of_contrasts(self, contrasts: list[Contrast]) -> list[Comparison]:
+        """Each contrast for each algorithm that has both its results."""
+        found, pairing = [], self.pairing
+        for algorithm, seeds in self.study.entries_by_algorithm().items():
+            folds = pairing.folds_of(seeds)
+            for contrast in contrasts if folds else ():
+                if not (pair := pairing.pair((seeds, contrast.with_set), (seeds, contrast.without_set))):
+                    continue
+                names = list(contrast.placebo_sets(self.study.feature_sets))
+                places = [(seed, name, fold) for seed in seeds for name in names for fold in folds]
+                planned = places[0] in pairing.situation.placebos
+                places = [place for place in places if planned and place in pairing.situation.placebos]
+                placebo = pairing.pair((seeds, names[0]), (seeds, names[-1])) if planned else None
+                labels = {"algorithm": algorithm} | contrast.labels
+                found.append(Comparison(labels, (algorithm, contrast.family), pair, places, placebo))
+        return found
+
+    def of_algorithms(self) -> list[Comparison]:
+        """Each result against the study's baseline algorithm, on the same set if that uses features."""
+        study, found = self.study, []
+        specs = {spec.name: spec for spec in study.algorithms if not spec.point}
+        if baseline := specs.pop(study.baseline_algorithm or "", None):
+            for name, on in ((name, on) for name in specs for on in study.feature_sets):
+                theirs = on if baseline.uses_features else study.baseline_set
+                if pair := self.pairing.pair(([name], on), ([baseline.name], theirs)):
+                    labels = {"algorithm": name, "feature_set": on, "against": baseline.name}
+                    found.append(Comparison(labels, ("", ""), pair, [], None))
+        return found
+
+    def table(
+        self,
+        comparisons: list[Comparison],
+        metric: Metric,
+        subsets: Callable[[Comparison], list[Subset]] = lambda _: [({}, None)],
+    ) -> list[tuple[dict[str, Any], Judgement]]:
+        """The labels and the judgement of each comparison on each of its subsets."""
+        rows = [row for each in comparisons for row in _measured(each, metric, subsets(each))]
+        families = defaultdict(list)
+        for row in rows:
+            families[row.comparison.family].append(row)
+        judged: dict[int, Judgement] = {}
+        for family in families.values():
+            judged |= dict(zip(map(id, family), self._judge_family(family, metric), strict=True))
+        return [(row.labels, judged[id(row)]) for row in rows]
+
+    def _judge_family(self, rows: list[_Row], metric: Metric) -> list[Judgement]:
+        def together(differences: list[Difference]) -> list[Judgement]:
+            smallest = [self.study.smallest_effect_on(metric, each.reference) for each in differences]
+            return judge(differences, smallest, metric) if differences else []
+
+        judged = together([row.difference for row in rows])
+        doubted = [at for at, row in enumerate(rows) if judged[at].verdict in FINDINGS and row.comparison.placebo_cells]
+        self.placebos_needed.update(place for at in doubted for place in rows[at].comparison.placebo_cells)
+        beyond = {at: found for at in doubted if (found := _beyond_placebo(rows[at], metric))}
+        controls = dict(zip(beyond, together(list(beyond.values())), strict=True))
+        return [after_placebo(each, controls.get(at)) if at in doubted else each for at, each in enumerate(judged)]
 
 
-def _seeds(study: Study) -> dict[str, list[str]]:
-    if study.ablation:
-        return study.ablation.repeats
-    return {spec.name: [spec.name] for spec in study.algorithms if spec.uses_features and not spec.point}
+def _measured(comparison: Comparison, metric: Metric, subsets: list[Subset]) -> Iterator[_Row]:
+    pair = comparison.pair
+    changes = pair.changes(metric, [rows for _, rows in subsets]) if subsets else []
+    for (labels, rows), found in zip(subsets, changes, strict=True):
+        if found:
+            clusters = pair.clusters if rows is None else pair.clusters.take(rows)
+            yield _Row(comparison.labels | labels, comparison, rows, difference(found, clusters))
 
 
-def of_features(pairing: Pairing) -> Comparisons:
-    """An ablation's contrasts; in any other run, each pair of feature sets."""
-    study = pairing.run.study
-    if study.ablation:
-        labels = ["algorithm", "feature", "comparison"]
-        contrasts = [((c.feature, str(c.comparison)), c.with_set, c.without_set) for c in study.ablation.contrasts]
-    else:
-        labels, sets = ["algorithm", "feature_set", "against"], _by_size(study)
-        contrasts = [((larger, smaller), larger, smaller) for smaller, larger in combinations(sets, 2)]
-    pairs = {
-        (algorithm, *key): pairing.pair((seeds, first), (seeds, second))
-        for algorithm, seeds in _seeds(study).items()
-        for key, first, second in contrasts
-    }
-    return _comparisons(pairing, labels, pairs)
+def _beyond_placebo(row: _Row, metric: Metric) -> Difference | None:
+    """The change that the features bring, less the change that shuffled copies of them bring."""
+    pair, placebo = row.comparison.pair, row.comparison.placebo
+    if placebo is None:
+        return None
+    (real,), (by_chance,) = pair.changes(metric, [row.rows]), placebo.changes(metric, [row.rows])
+    if not (real and by_chance):
+        return None
+    return difference(real.beyond(by_chance), pair.clusters if row.rows is None else pair.clusters.take(row.rows))
 
 
-def of_the_most(pairing: Pairing) -> Comparisons:
-    """The smallest set against the largest with the same rows; in an ablation, also each feature added to the ids."""
-    study = pairing.run.study
-    pairs: dict[Any, Pair | None] = {}
-    smallest, *larger = _by_size(study)
-    candidates = ["all"] if study.ablation or study.quantity_curve else larger[::-1]
-    for algorithm, seeds in _seeds(study).items():
-        for name in candidates:
-            if pair := pairing.pair((seeds, name), (seeds, smallest)):
-                pairs[algorithm, name, smallest] = pair
-                break
-        for each in study.ablation.contrasts if study.ablation else ():
-            if each.comparison == "add":
-                pairs[algorithm, each.with_set, each.without_set] = pairing.pair(
-                    (seeds, each.with_set), (seeds, each.without_set)
-                )
-    return _comparisons(pairing, ["algorithm", "feature_set", "against"], pairs)
-
-
-def of_algorithms(pairing: Pairing) -> Comparisons:
-    """Each result against the study's baseline algorithm, on the same set if that uses features."""
-    study = pairing.run.study
-    specs = {spec.name: spec for spec in study.algorithms if not spec.point}
-    baseline = specs.pop(study.baseline_algorithm or "", None)
-    pairs = {
-        (name, on, baseline.name): pairing.pair(
-            ([name], on), ([baseline.name], on if baseline.uses_features else study.baseline_set)
-        )
-        for name in specs
-        for on in study.feature_sets
-        if baseline
-    }
-    return _comparisons(pairing, ["algorithm", "feature_set", "against"], pairs)
-
-
-def of_coverage(pairing: Pairing) -> Comparisons:
-    """Each side feature, known for a share of its owners, against the ids."""
-    study = pairing.run.study
-    pairs = {
-        (algorithm, feature, share): pairing.pair((seeds, name), (seeds, "ids"))
-        for algorithm, seeds in _seeds(study).items()
-        for feature, points in (study.quantity_curve.coverage if study.quantity_curve else {}).items()
-        for share, name in points
-    }
-    return _comparisons(pairing, ["algorithm", "feature", "known_share"], pairs, replicated=False)
-
-
-def _by_size(study: Study) -> list[str]:
-    return sorted(study.feature_sets, key=lambda name: len(study.feature_sets[name].features))
+def as_frame(
+    rows: list[tuple[dict[str, Any], Judgement]], labels: list[str], metric: Metric, split: str
+) -> pd.DataFrame:
+    """`delta` is in the metric's unit. `delta_rmse` repeats it where that is RMSE."""
+    # Where "against" already names a set, the kind of comparison needs another column.
+    kind = "control" if "against" in labels else "against"
+    measures = [kind if name == "against" else name for name in MEASURES]
+    frame = pd.DataFrame(
+        [[*(named[name] for name in labels), *vars(judged).values()] for named, judged in rows],
+        columns=labels + measures,
+    )
+    frame = frame.assign(delta_rmse=frame.delta if metric.name == "rmse" else np.nan, split=split, metric=metric.name)
+    first = ["delta_rmse", "ci_low", "ci_high", "verdict", "smallest_effect", kind, "split", "metric", "delta"]
+    return frame[[*labels, *first, "p_adjusted", "p_equivalence"]]

@@ -1,95 +1,85 @@
-"""Hold two results against each other on the same test rows, and judge a table of such differences."""
+"""Hold two results against each other on the same test rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from featquant.analysis.intervals import Difference, mean_difference, paired_difference, verdict
-from featquant.analysis.lists import Lists
-from featquant.analysis.scores import final_predictions
-from featquant.predictions import StoredCell, StoredRun
+from featquant.analysis.intervals import Change, Clusters, change
+from featquant.analysis.stored import Situation, StoredCell, StoredRun
+from featquant.metrics.base import Metric, Shares
 
-LEVEL = 0.95
-# One algorithm's entries, one for each seed, and a feature set.
+# One algorithm's entries, one for each seed, and a feature set or a placebo.
 Side = tuple[list[str], str]
+# For each seed, the cell of each fold.
+Cells = list[list[StoredCell]]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """The cells of two results: for each side, a list of folds for each seed."""
-
     run: StoredRun
-    sides: list[list[list[StoredCell]]]
-    # The folds' test rows, with users and items numbered.
-    rows: pd.DataFrame
+    first: Cells
+    second: Cells
+    # The folds' test rows, end to end.
+    truth: pd.DataFrame
+    clusters: Clusters
 
-    def in_rmse(self, subsets: Iterable[Any] = (slice(None),)) -> list[Difference]:
-        """The first side's RMSE minus the second's, on all rows or on each of the subsets."""
-        truth, clusters = self.rows.rating.to_numpy(), [self.rows[name].to_numpy() for name in ("user", "item", "fold")]
-        errors = [
-            np.array([np.concatenate([final_predictions(self.run, cell) for cell in folds]) - truth for folds in side])
-            for side in self.sides
-        ]
-        return [paired_difference(*(each[..., chosen] for each in (*errors, *clusters))) for chosen in subsets]
+    @property
+    def has_interval(self) -> bool:
+        """That takes two folds or two seeds."""
+        return sum(map(len, self.first)) > 1
 
-    def in_lists(self, length: int) -> dict[str, tuple[Difference, float]]:
-        """The same for each metric of a list, with the second side's mean. A user's lists are one cluster."""
-        lists = self._lists
-        users = pd.factorize(np.concatenate([fold.users for fold in lists[0][0]]))[0]
-        folds = np.repeat(range(len(lists[0][0])), [len(fold.users) for fold in lists[0][0]])
+    def changes(self, metric: Metric, subsets: list[np.ndarray | None]) -> list[Change | None]:
+        """The first side's metric minus the second's, on each subset of the rows. None stands for all rows."""
+        sides = [[self._shares(metric, folds) for folds in side] for side in (self.first, self.second)]
+
+        def on(rows: np.ndarray | None, side: list[Shares]) -> list[Shares]:
+            return side if rows is None else [Shares(each.values[rows], each.weights[rows]) for each in side]
+
+        return [change(metric, on(rows, sides[0]), on(rows, sides[1])) for rows in subsets]
+
+    def moved_predictions(self, rows: np.ndarray) -> np.ndarray:
+        """The first side's predictions minus the second's, under the first seed."""
         first, second = (
-            [pd.concat(pd.DataFrame(fold.by_user(length)) for fold in seed) for seed in side] for side in lists
+            np.concatenate([c.outcome.values for c in side[0]])[rows] for side in (self.first, self.second)
         )
-        differences = {}
-        for name in first[0]:
-            by_seed = np.array([a[name].to_numpy() - b[name].to_numpy() for a, b in zip(first, second, strict=True)])
-            if (known := ~np.isnan(by_seed).any(axis=0)).any():
-                difference = mean_difference(by_seed[:, known], users[known], np.arange(known.sum()), folds[known])
-                differences[name] = difference, float(np.mean([each[name].mean() for each in second]))
-        return differences
+        return first - second
 
-    @cached_property
-    def _lists(self) -> list[list[list[Lists]]]:
-        return [[[Lists(self.run, cell) for cell in folds] for folds in side] for side in self.sides]
+    def _shares(self, metric: Metric, folds: list[StoredCell]) -> Shares:
+        by_fold = [metric.shares(self.run.answers(cell)) for cell in folds]
+        return Shares(np.concatenate([s.values for s in by_fold]), np.concatenate([s.weights for s in by_fold]))
 
 
 class Pairing:
-    def __init__(self, run: StoredRun) -> None:
-        self.run = run
+    """Finds pairs in one situation."""
+
+    def __init__(self, run: StoredRun, situation: Situation) -> None:
+        self.run, self.situation = run, situation
+        self._cells = situation.finished | {place: cell for place, cell in situation.placebos.items() if cell}
         self._folds: dict[str, set[int]] = {}
-        for algorithm, _, fold in run.finished:
+        for algorithm, _, fold in situation.finished:
             self._folds.setdefault(algorithm, set()).add(fold)
-        self._cell_of = {cell.truth_key: cell for cell in run.finished.values()}
-        self._rows = cache(self._numbered_rows)
+        self._rows = cache(self._joined_rows)
+
+    def folds_of(self, algorithms: list[str]) -> list[int]:
+        return sorted({fold for name in algorithms for fold in self._folds.get(name, ())})
 
     def pair(self, first: Side, second: Side) -> Pair | None:
         """None unless both sides have the same rows of every fold that their algorithms have."""
-        folds = sorted({fold for name in (*first[0], *second[0]) for fold in self._folds.get(name, ())})
+        folds = self.folds_of([*first[0], *second[0]])
         try:
-            sides = [
-                [[self.run.finished[name, on, f] for f in folds] for name in names] for names, on in (first, second)
-            ]
+            sides = [[[self._cells[name, on, f] for f in folds] for name in names] for names, on in (first, second)]
         except KeyError:
             return None
         truths, others = (tuple(cell.truth_key for cell in side[0]) for side in sides)
-        return Pair(self.run, sides, self._rows(truths)) if folds and truths == others else None
+        return Pair(self.run, sides[0], sides[1], *self._rows(truths)) if folds and truths == others else None
 
-    def _numbered_rows(self, truths: tuple[str | None, ...]) -> pd.DataFrame:
-        rows = pd.concat([self.run.test_rows(self._cell_of[key]).assign(fold=at) for at, key in enumerate(truths)])
-        return rows.assign(user=pd.factorize(rows.user)[0], item=pd.factorize(rows.item)[0])
-
-
-def judge(differences: dict[Any, tuple[Difference, float]], labels: list[str], of_rmse: bool = True) -> pd.DataFrame:
-    """A row for each difference and its smallest effect. Lower is better for RMSE, higher for a list's metrics."""
-    rows = []
-    for key, (difference, smallest) in differences.items():
-        # Bonferroni: all the table's intervals hold together at the stated level.
-        low, high = difference.interval(1 - (1 - LEVEL) / len(differences))
-        as_loss = (difference.delta, low, high) if of_rmse else (-difference.delta, -high, -low)
-        rows.append((*key, difference.delta, low, high, verdict(*as_loss, smallest), smallest))
-    measures = ["delta_rmse" if of_rmse else "delta", "ci_low", "ci_high", "verdict", "smallest_effect"]
-    return pd.DataFrame(rows, columns=[*labels, *measures])
+    def _joined_rows(self, truths: tuple[str, ...]) -> tuple[pd.DataFrame, Clusters]:
+        by_fold = [self.run.truth(key) for key in truths]
+        truth = pd.concat(by_fold, ignore_index=True)
+        users, items = (pd.factorize(truth[owner])[0] for owner in ("user", "item"))
+        pairs = pd.factorize(users << 32 | items)[0]
+        folds = np.repeat(np.arange(len(by_fold)), list(map(len, by_fold)))
+        days = truth.day.to_numpy() if "day" in truth else None
+        return truth, Clusters(users, items, pairs, folds, days, self.situation.split.unseen is not None)

@@ -2,28 +2,31 @@
 
 import pandas as pd
 
-from featquant.config.study import Study
+from featquant.metrics.base import Metric
+from featquant.study.designs import by_size
+from featquant.study.model import Study
 
 ALL = "All with features"
 
 
 class Summary:
-    def __init__(self, study: Study, scores: pd.DataFrame) -> None:
-        self.study = study
+    def __init__(self, study: Study, scores: pd.DataFrame, metric: Metric | None = None) -> None:
+        """`scores` are those of one situation. The metric is by default the study's."""
+        self.study, self.metric = study, metric or study.main_metric
         self.specs = {spec.name: spec for spec in study.algorithms if not spec.point}
         scored = scores[scores.status == "ok"]
         self.folds: list[int] = sorted(map(int, scored.fold.unique()))
         # A sweep's values only describe. Ranking them by their test scores would be tuning on the test rows.
         scored = scored[scored.algorithm.isin(self.specs)]
         self.sizes = {name: len(each.features) for name, each in study.feature_sets.items()}
-        grouped = scored.groupby(["algorithm", "feature_set"], sort=False).rmse
+        grouped = scored.groupby(["algorithm", "feature_set"], sort=False)[self.metric.name]
         self.scored = scored
         self.results = grouped.agg(mean="mean", sd="std", folds="count")
         # Only results with every fold may be compared or averaged further.
         self.complete = self.results[self.results.folds == len(self.folds)]
         self.means: dict[tuple[str, str], float] = self.complete["mean"].to_dict()
         with_features = {name for algorithm, name in self.means if self.specs[algorithm].uses_features}
-        self.sets = sorted((name for name in self.sizes if name in with_features), key=self.sizes.__getitem__)
+        self.sets = [name for name in by_size(study.feature_sets) if name in with_features]
 
     def mean(self, algorithm: str, feature_set: str) -> float | None:
         """An algorithm that uses no features has the same result on every set."""
@@ -31,13 +34,17 @@ class Summary:
             (algorithm, feature_set if self.specs[algorithm].uses_features else self.study.baseline_set)
         )
 
+    def best(self) -> tuple[str, str]:
+        """The algorithm and the feature set of the best complete result."""
+        return min(self.means, key=lambda result: self.metric.as_loss(self.means[result]))
+
     def mean_of(self, metrics: list[str]) -> pd.DataFrame:
         """The metrics' means over folds, for the complete results."""
         grouped = self.scored.groupby(["algorithm", "feature_set"], sort=False)[metrics]
         return grouped.agg(lambda values: values.mean(skipna=False)).loc[self.complete.index]
 
     def curve(self, algorithms: list[str], sets: list[str]) -> pd.Series:
-        """The algorithms' mean RMSE on each set; NaN wherever one of them has none."""
+        """The algorithms' mean score on each set; NaN wherever one of them has none."""
         table = pd.DataFrame({name: [self.mean(each, name) for each in algorithms] for name in sets}, dtype=float)
         return table.mean(skipna=False)
 

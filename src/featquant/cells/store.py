@@ -13,11 +13,11 @@ from pyarrow import parquet
 
 from featquant.cells.outcome import Outcome
 from featquant.errors import InputError
-from featquant.files import DRAFT, replacing, write_text
+from featquant.support.files import DRAFT, replacing, write_text
 
-FORMAT = 2
+FORMAT = 3
 READABLE = [str(number) for number in range(1, FORMAT + 1)]
-OUTPUTS = ("scores.csv", "effects.csv", "manifest.json", "report.html", "figures", "tables", "store")
+OUTPUTS = ("scores.csv", "effects.csv", "advice.csv", "manifest.json", "report.html", "figures", "tables", "store")
 
 
 class Store:
@@ -57,13 +57,15 @@ class Store:
         write_text(self.root / "format", f"{FORMAT}\n")
 
     def _is_ours(self) -> bool:
+        if (self.root / "format").exists():
+            return True
         # Published results come without their store.
         manifest = self.folder / "manifest.json"
+        if manifest.is_file():
+            return b'"featquant":' in manifest.read_bytes()
         # A run killed at its very start leaves a store with a draft at most.
-        begun = not any((self.folder / name).exists() for name in OUTPUTS if name != "store") and self.root.is_dir()
-        if begun and all(DRAFT.fullmatch(each.name) for each in self.root.iterdir()):
-            return True
-        return (self.root / "format").exists() or (manifest.is_file() and b'"featquant":' in manifest.read_bytes())
+        others = [name for name in OUTPUTS if name != "store" and (self.folder / name).exists()]
+        return not others and self.root.is_dir() and all(DRAFT.fullmatch(each.name) for each in self.root.iterdir())
 
     def save(self, key: str, outcome: Outcome) -> None:
         """One row, with a list of numbers in each column."""
@@ -88,6 +90,10 @@ class Store:
             return Outcome(values=values, arrays=shaped, **record)
         except (ValueError, TypeError, AttributeError):
             return None
+
+    def retire(self, key: str, reason: str) -> None:
+        """Keep an entry under another name, where no run will take it for the cell's."""
+        (self.root / "cells" / f"{key}.parquet").replace(self.root / "cells" / f"{key}-{reason}.parquet")
 
     def save_truth(self, key: str, make: Callable[[], pd.DataFrame]) -> None:
         path = self.root / "truth" / f"{key}.parquet"

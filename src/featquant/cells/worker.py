@@ -1,26 +1,20 @@
-"""A warm child process that runs one task at a time on one thread, under hard limits of time and memory."""
+"""The runner's handle on a warm process that runs one job at a time, under hard limits of time and memory."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-import traceback
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection, Pipe
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from multiprocessing.connection import Pipe
 
 import psutil
 
-from featquant.cells.outcome import Outcome
-from featquant.errors import CellError, InputError, UnavailableError
+from featquant.cells.jobs.base import Job
+from featquant.cells.outcome import Outcome, death
 
-Task = Callable[..., Outcome]
 LOG_BYTES = 20_000
 ONE_THREAD = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
@@ -32,12 +26,6 @@ VARIABLES = dict.fromkeys([*ONE_THREAD, "PYTHONHASHSEED", "DO_NOT_TRACK", "TQDM_
 JANITOR = 'read _; kill -s KILL -- "-$1" 2>/dev/null; rm -rf "$2"'
 
 
-@dataclass(frozen=True)
-class Limits:
-    seconds: float
-    gigabytes: float | None = None
-
-
 class Worker:
     def __init__(self) -> None:
         self._closing = threading.Lock()
@@ -46,7 +34,7 @@ class Worker:
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "featquant.cells.serving", str(theirs.fileno())],
                 env=os.environ | VARIABLES | {"TMPDIR": folder, "PYTHONPATH": os.pathsep.join(sys.path)},
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
@@ -61,33 +49,31 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, task: Task, arguments: tuple[Any, ...], limits: Limits) -> Outcome:
+    def run(self, job: Job) -> list[Outcome]:
+        """The job's outcomes, or a single one if it failed as a whole."""
         self._log.truncate(0)
         started = time.monotonic()
         try:
-            self._connection.send((task, arguments))
-            outcome = self._wait(limits)
+            self._connection.send(job)
+            outcomes = self._wait(job)
         except (EOFError, OSError):
             self.kill()
-            code = self._process.returncode
-            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            hint = " It may have run out of memory." if code == -signal.SIGKILL else ""
-            outcome = Outcome("failed", f"the process died ({cause}).{hint}")
+            outcomes = [death(self._process.returncode)]
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LOG_BYTES))
-        return replace(outcome, log=self._log.read().decode(errors="replace"), seconds=time.monotonic() - started)
+        log, seconds = self._log.read().decode(errors="replace"), time.monotonic() - started
+        return [replace(outcome, log=log, seconds=outcome.seconds or seconds) for outcome in outcomes]
 
-    def _wait(self, limits: Limits) -> Outcome:
-        deadline = time.monotonic() + limits.seconds
+    def _wait(self, job: Job) -> list[Outcome]:
+        deadline = time.monotonic() + job.time_limit
         while not self._connection.poll(0.5):
-            # A process that it forked can hold the pipe open after its death.
             if not self.alive:
                 raise EOFError
             if time.monotonic() > deadline:
                 self.kill()
-                return Outcome("failed", f"killed at its time limit of {limits.seconds:g} s.")
-            if limits.gigabytes and self._resident_bytes() > 1e9 * limits.gigabytes:
+                return [Outcome("failed", f"killed at its time limit of {job.time_limit:g} s.")]
+            if job.memory_limit and self._resident_bytes() > 1e9 * job.memory_limit:
                 self.kill()
-                return Outcome("failed", f"killed at its memory limit of {limits.gigabytes:g} GB.")
+                return [Outcome("failed", f"killed at its memory limit of {job.memory_limit:g} GB.")]
         return self._connection.recv()
 
     def _family(self) -> list[psutil.Process]:
@@ -98,7 +84,8 @@ class Worker:
 
     def _resident_bytes(self) -> int:
         with suppress(psutil.Error):
-            return sum(each.memory_info().rss for each in self._family())
+            # The warm process is left out: the job's own holds all its pages too.
+            return sum(each.memory_info().rss for each in self._family()[1:])
         return 0
 
     def kill(self) -> None:
@@ -116,27 +103,3 @@ class Worker:
         self.kill()
         self._connection.close()
         self._log.close()
-
-
-def _serve(connection: Connection) -> None:
-    os.set_inheritable(connection.fileno(), False)
-    # When memory runs out, the kernel should take a cell rather than the runner.
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    while True:
-        task, arguments = connection.recv()
-        try:
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                outcome = task(Path(scratch), *arguments)
-        except UnavailableError as error:
-            outcome = Outcome("skipped", str(error))
-        except (CellError, InputError) as error:
-            outcome = Outcome("failed", str(error))
-        except Exception as error:
-            traceback.print_exc()
-            outcome = Outcome("failed", f"{type(error).__name__}: {error}".strip()[:1000])
-        connection.send(outcome)
-
-
-if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))

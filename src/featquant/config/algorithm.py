@@ -10,33 +10,18 @@ from featquant.config.plugins import Plugin, Sources
 from featquant.config.ranking import Rerank
 from featquant.config.sweep import SweepPoint, SweepValues
 
-AdapterName = Literal[
-    "estimator",
-    "surprise",
-    "lenskit",
-    "myfm",
-    "stacked-fm",
-    "flaml",
-    "h2o",
-    "auto-sklearn",
-    "svdpp-adam",
-    "wide-deep",
-    "din",
-    "neighbours",
-    "genre-mf",
-    "demographic-hybrid",
-    "cluster-reduced-cf",
-    "imputed-knn",
-]
 MAX_SWEPT = 20
-FEATURE_BLIND = ("surprise", "lenskit", "svdpp-adam", "neighbours", "imputed-knn")
 
 
 class Dimension(Strict):
     integers: tuple[int, int] | None = Field(None, alias="int")
+    """The lowest and highest whole number."""
     reals: tuple[float, float] | None = Field(None, alias="float")
+    """The lowest and highest number."""
     choice: list[Any] | None = Field(None, min_length=1)
+    """The values to choose among."""
     log: bool = False
+    """Search on a logarithmic scale."""
 
     @model_validator(mode="after")
     def _one_valid_range(self) -> Self:
@@ -52,94 +37,105 @@ class Dimension(Strict):
 
 class Tuning(Strict):
     method: Literal["smac", "random"] = "random"
+    """How trials are chosen."""
     trials: int = Field(20, ge=1)
+    """How many settings to try. The first is the entry's own."""
     space: dict[str, Dimension] = Field(min_length=1)
+    """The parameters to search, each with its range."""
     validation_share: float = Field(0.1, gt=0, lt=1)
-    # Cheaper settings for the trials, such as fewer trees; the final fit does not use them.
+    """The share of the training rows that trials are scored on."""
     trial_params: dict[str, Any] = {}
+    """Cheaper settings for the trials, such as fewer trees. The final fit does not use them."""
 
 
 class Environment(Strict):
-    # By default, the Python that featquant runs on.
     python: str | None = Field(None, pattern=r"^3\.(9|\d\d)$")
+    """Such as "3.9". By default, the Python that featquant runs on."""
     requirements: list[str]
+    """What pip installs there. Pin them, since a cell's key covers them as written."""
 
 
 class LargeData(Strict):
     """What changes from `from_rows` training rows on."""
 
     from_rows: int = Field(ge=0)
+    """The number of training rows from which this applies."""
     params: dict[str, Any] = {}
-    # Beyond this many training rows, `seconds` grows in proportion.
+    """Parameters laid over the entry's own."""
     seconds_for_rows: int | None = Field(None, gt=0)
+    """Beyond this many training rows, `seconds` grows in proportion."""
 
 
 class AlgorithmSpec(Strict):
     name: str = Field(min_length=1)
+    """Its name in tables. A name from the catalogue starts from that entry."""
     description: str = ""
+    """One line for `featquant list`."""
     category: str = "Other"
+    """Averages are taken within a category."""
     target: str | None = Field(None, alias="class")
-    adapter: AdapterName = "estimator"
+    """A regressor with fit and predict, a Surprise algorithm or a LensKit scorer, as module.Name."""
+    adapter: str = "estimator"
+    """The code that runs it. By default this follows from `class`."""
     sources: SkipJsonSchema[Sources] = {}
+    files: list[str] = []
+    """Data files beside the study that it reads, as paths or patterns. They join its key and travel with it."""
     uses_features: bool = True
-    # What a regressor is given: a NumPy matrix, or a data frame with named columns.
+    """If false, it runs once for all feature sets."""
     view: Literal["matrix", "frame"] = "matrix"
-    # How it is given ids and sittings: as numbers, as a data frame's categories, or as a sparse matrix's columns.
+    """What a regressor is given: a NumPy matrix, or a data frame with named columns."""
     ids: Literal["numbers", "categories", "one-hot"] = "numbers"
+    """How it is given ids and sittings: as numbers, as a data frame's categories, or as a sparse matrix's columns."""
     params: dict[str, Any] = {}
-    # scikit-learn transformers that run before the regressor.
+    """The arguments of its class or adapter."""
     steps: dict[str, Plugin] = {}
+    """scikit-learn transformers that run before the regressor, in this order."""
+    monotone: str | None = None
+    """The regressor's parameter for monotone constraints. A higher mean rating then never lowers a prediction."""
     tune: Tuning | None = None
-    # For each parameter, values to try one at a time. They describe; only `tune` chooses.
+    """A search on validation rows. null turns a catalogue entry's search off."""
     sweep: dict[str, SweepValues] = {}
+    """For each parameter, values to try one at a time. They describe; only `tune` chooses."""
     point: SkipJsonSchema[SweepPoint | None] = None
     rerank: Rerank | None = None
+    """Re-rank its lists for diversity."""
     environment: Environment | None = None
-    # An AutoML tool's search time.
+    """Run it in a Python environment of its own."""
+    gpu: bool = False
+    """Let it see the GPU. A `device` parameter that names one does so too."""
     seconds: float | None = Field(None, gt=0)
-    # Added to the seed, to run one algorithm under several.
+    """An AutoML tool's search time."""
     seed_offset: int = Field(0, ge=0, le=10**6)
+    """Added to the seed, to run one algorithm under several."""
     large: LargeData | None = None
-    # A cell is killed after this many seconds.
+    """What changes on large data."""
     time_limit: float = Field(3600, gt=0)
-    # A cell is killed once its processes hold this many gigabytes.
+    """A cell is killed after this many seconds."""
     memory_limit: float | None = Field(None, gt=0)
-    # Seconds a cell takes on 80,000 training rows. It orders the cells and feeds the time left.
+    """A cell is killed once its processes hold this many gigabytes."""
     cost: float = Field(10, gt=0)
+    """Seconds a fit takes on 80,000 training rows. It orders the cells and feeds the time left."""
 
     @model_validator(mode="before")
     @classmethod
-    def _infer_adapter(cls, content: Any) -> Any:
-        if not isinstance(content, dict):
-            return content
-        if isinstance(content.get("sweep"), dict) and len(content["sweep"]) > MAX_SWEPT:
+    def _few_sweeps(cls, content: Any) -> Any:
+        if isinstance(content, dict) and isinstance(content.get("sweep"), dict) and len(content["sweep"]) > MAX_SWEPT:
             raise ValueError(f"an entry may sweep up to {MAX_SWEPT} parameters")
-        library = str(content.get("class")).partition(".")[0]
-        adapter = content.get("adapter", library if library in ("surprise", "lenskit") else "estimator")
-        return {"adapter": adapter, "uses_features": adapter not in FEATURE_BLIND} | content
+        return content
 
     @model_validator(mode="after")
-    def _keys_fit_adapter(self) -> Self:
-        def needed_only_by(key: str, value: Any, adapters: tuple[str, ...], optional: bool = False) -> None:
-            if value and self.adapter not in adapters:
-                raise ValueError(f"'{key}' has no effect with the {self.adapter} adapter")
-            if not value and not optional and self.adapter in adapters:
-                raise ValueError(f"'{self.name}' needs the key '{key}'")
-
-        needed_only_by("class", self.target, ("estimator", "surprise", "lenskit"))
-        needed_only_by("view", self.view == "frame", ("estimator",), optional=True)
-        needed_only_by("steps", self.steps, ("estimator",), optional=True)
-        needed_only_by("seconds", self.seconds, ("flaml", "h2o", "auto-sklearn"))
-        needed_only_by("environment", self.environment, ("auto-sklearn", "estimator"), self.adapter == "estimator")
-        needed_only_by("ids: categories", self.ids == "categories", ("estimator", "flaml"), optional=True)
-        needed_only_by("ids: one-hot", self.ids == "one-hot", ("estimator",), optional=True)
+    def _ids_fit_view(self) -> Self:
         if self.ids != "numbers" and (self.environment or not self.uses_features):
             raise ValueError(f"'ids: {self.ids}' needs an algorithm that uses features and has no 'environment'")
+        if self.monotone and (self.steps or self.environment or self.ids == "one-hot"):
+            raise ValueError("'monotone' cannot go with 'steps', 'environment' or 'ids: one-hot'")
         if self.ids == "one-hot" and self.view == "frame":
             raise ValueError("'ids: one-hot' gives a sparse matrix, so it cannot go with 'view: frame'")
-        if self.uses_features and self.adapter in FEATURE_BLIND:
-            raise ValueError(f"the {self.adapter} adapter cannot use features")
         return self
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.gpu or str(self.params.get("device")).startswith(("cuda", "gpu", "auto"))
 
     def for_rows(self, n_train: int) -> Self:
         """The entry as it applies to this many training rows."""
@@ -175,14 +171,13 @@ class AlgorithmSpec(Strict):
                 entries.append(entry)
         return entries
 
-    def all_sources(self) -> Sources:
-        return self.sources | {name: text for step in self.steps.values() for name, text in step.sources.items()}
-
-    def settings(self) -> dict[str, Any]:
-        """What can change a prediction."""
-        labels = {"name", "description", "category", "time_limit", "memory_limit", "cost", "sweep", "point"}
-        # Steps run in the order given, which a hash of sorted keys would not see.
-        return {key: value for key, value in self.plain().items() if key not in labels} | {"order": list(self.steps)}
+    def plugins(self) -> list[Plugin]:
+        """The classes that it names: its own first, if it has one, and then its steps'."""
+        steps = list(self.steps.values())
+        if self.target is None:
+            return steps
+        own = Plugin.model_construct(target=self.target, params=self.params, files=self.files, sources=self.sources)
+        return [own, *steps]
 
 
 class Budget(Strict):

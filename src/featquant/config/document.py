@@ -33,6 +33,10 @@ class Strict(BaseModel):
     def plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
 
+    def differs(self, field: str) -> bool:
+        """Whether the field has another value than its default."""
+        return getattr(self, field) != type(self).model_fields[field].default
+
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -70,7 +74,7 @@ class Document:
             raise InputError(f"{path}: {error.strerror}.") from error
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = " Is it indented with a tab?" * ("cannot start any token" in str(error.problem))
+            hint = " Is it indented with a tab?" if "cannot start any token" in str(error.problem) else ""
             raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from error
         except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{path}: not valid YAML: {error}") from error

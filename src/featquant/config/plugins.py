@@ -1,8 +1,9 @@
-"""Python files beside a study. Their text joins the study, so a cell's key covers it and a cluster gets it."""
+"""Code and data files beside a study. A cell's key covers them, and they travel with its job."""
 
 import ast
 import sys
-from importlib import invalidate_caches
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,24 @@ from pydantic.json_schema import SkipJsonSchema
 
 from featquant.config.document import Strict
 from featquant.errors import InputError
-from featquant.files import cache_folder, write_text
-from featquant.hashing import digest
+from featquant.support.files import is_file
 
 Sources = dict[str, str]
+# File contents by their path from the study's folder.
+Files = dict[str, bytes]
+# Where a job unpacks them, inside its scratch folder.
+PLUGIN_FOLDER = "plugins"
 
 
 class Plugin(Strict):
     """A class or function, named as module.Name, and the arguments it gets."""
 
     target: str = Field(alias="class")
+    """The class or function, as module.Name. The module may be a file beside the study."""
     params: dict[str, Any] = {}
+    """Its arguments."""
+    files: list[str] = []
+    """Data files beside the study that it reads, as paths or patterns. They join its key and travel with it."""
     sources: SkipJsonSchema[Sources] = {}
 
 
@@ -54,6 +62,7 @@ def _collect(module: str, folder: Path, sources: Sources) -> None:
             _collect(each, folder, sources)
 
 
+@cache
 def _imports(text: str) -> set[str]:
     nodes = list(ast.walk(ast.parse(text)))
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
@@ -65,32 +74,38 @@ def _modules(sources: Sources) -> set[str]:
     return {Path(name).parts[0].removesuffix(".py") for name in sources}
 
 
-def imported_libraries(target: str | None, sources: Sources) -> set[str]:
-    """The installed packages that a class comes from, or that its files import."""
-    names = {target.partition(".")[0]} if target else set()
-    return names.union(*map(_imports, sources.values())) - _modules(sources) - sys.stdlib_module_names
+def imported_libraries(plugin: Plugin) -> set[str]:
+    """The installed packages that its class and `{import: ...}` parameters come from, or that its files import."""
+    imported = [each["import"] for each in plugin.params.values() if isinstance(each, dict) and "import" in each]
+    names = {str(target).partition(".")[0] for target in (plugin.target, *imported)}
+    return names.union(*map(_imports, plugin.sources.values())) - _modules(plugin.sources) - sys.stdlib_module_names
 
 
-def unpack(sources: Sources) -> Path:
-    """A folder that holds exactly these files."""
-    folder = cache_folder() / "plugins" / digest(sources)
-    for name, text in sources.items():
-        if not (folder / name).resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"'{name}' is not a plug-in's file name.")
-        if not (folder / name).exists():
-            write_text(folder / name, text)
-    return folder
+def plugin_files(plugin: Plugin, folder: Path) -> Files:
+    """Its code, the files that it declares, and those in `folder` that a parameter of the user's own class names."""
+    paths = [folder / text for text in _texts(plugin.params) if plugin.sources and _is_inside(text)]
+    for pattern in plugin.files:
+        matches = [path for path in folder.glob(pattern) if path.is_file()] if _is_inside(pattern) else []
+        if not matches:
+            raise InputError(f"{plugin.target}: 'files' has '{pattern}', which is no file in {folder.absolute()}.")
+        paths += matches
+    data = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if is_file(path)}
+    return data | {name: text.encode() for name, text in plugin.sources.items()}
 
 
-def activate(sources: Sources) -> None:
-    """Make these files importable, in place of any earlier version of them."""
-    if not sources:
-        return
-    folder = str(unpack(sources))
-    if sys.path[0] == folder:
-        return
-    sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
-    modules = _modules(sources)
-    for loaded in [name for name in sys.modules if name.partition(".")[0] in modules]:
-        del sys.modules[loaded]
-    invalidate_caches()
+def mentioned_texts(plugin: Plugin) -> set[str]:
+    """The strings in its parameters and its code, any of which may be a file's name."""
+    nodes = [node for text in plugin.sources.values() for node in ast.walk(ast.parse(text))]
+    return set(_texts([plugin.params, *(node.value for node in nodes if isinstance(node, ast.Constant))]))
+
+
+def _is_inside(path: str) -> bool:
+    return bool(Path(path).parts) and not Path(path).is_absolute() and ".." not in Path(path).parts
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)

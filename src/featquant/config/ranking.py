@@ -11,20 +11,23 @@ Length = Annotated[int, Field(ge=1, le=10_000)]
 
 class TopN(Strict):
     lengths: Annotated[list[Length], Field(min_length=1, max_length=50), AfterValidator(lambda n: sorted(set(n)))]
-    # A test rating of at least this is relevant. By default, the top quarter of the scale.
+    """The lengths of the lists."""
     relevant_from: float | None = None
-    # The rating's column that says which of a user's training ratings is the latest. By default, row order.
+    """A test rating of at least this is relevant. By default, the top quarter of the scale."""
     time: str | None = None
-    # Make lists for a random sample of this many users.
+    """The column that says which of a user's training ratings is the latest. By default, row order."""
     users: int | None = Field(None, ge=1)
-    # A change below this share of a metric is negligible. A fixed amount would not suit both precision and recall.
+    """Make lists for a random sample of this many users."""
     smallest_share: float = Field(0.02, gt=0, lt=1)
+    """A change below this share of a metric is negligible."""
 
 
 class Rerank(Strict):
     """Keep the top of a list, and fill the rest with the candidates least like it."""
 
     keep: float = Field(0.8, gt=0, le=1)
-    # The candidates are the best `pool` times the list's length.
+    """The share of a list that stays as it is."""
     pool: float = Field(3, ge=1, le=100)
+    """The candidates are the best `pool` times the list's length."""
     popularity_groups: int = Field(3, ge=1, le=100)
+    """Into how many groups of popularity the items are cut. The groups take turns."""

@@ -14,10 +14,15 @@ class Range(Strict):
     """From one number to another, both included, by `step` or in `count` values."""
 
     low: float = Field(alias="from", allow_inf_nan=False)
+    """The first value."""
     high: float = Field(alias="to", allow_inf_nan=False)
+    """The last value."""
     step: float | None = Field(None, gt=0)
+    """The distance between two values."""
     count: int | None = Field(None, ge=2, le=MAX_POINTS)
+    """How many values."""
     log: bool = False
+    """Space them evenly on a logarithmic scale."""
 
     @model_validator(mode="after")
     def _one_valid_spacing(self) -> Self:

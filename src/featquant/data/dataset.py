@@ -13,6 +13,7 @@ from featquant.config import catalogue
 from featquant.config.dataset import OWNERS, Column, DataSpec, Lookup, RatingTable, Table
 from featquant.data.columns import convert, read_columns, reject, type_columns
 from featquant.data.joins import join
+from featquant.data.owners import move_to_owners, owner_of
 from featquant.data.reading import Source
 from featquant.data.sources import obtain_file
 from featquant.data.synthetic import write_synthetic
@@ -44,17 +45,15 @@ class Dataset:
     def column(self, name: str) -> np.ndarray:
         """The column's value for every rating."""
         if name in OWNERS:
-            return self.lines(name)
+            return self.positions(name)
         owner = owner_of(self.tables, name)
-        return self.tables[owner][name].to_numpy()[self.lines(owner)]
+        return self.tables[owner][name].to_numpy()[self.positions(owner)]
 
-    def lines(self, owner: str) -> np.ndarray:
-        """Each rating's line in the owner's table."""
-        return np.arange(len(self.ratings)) if owner == "rating" else self.users if owner == "user" else self.items
-
-
-def owner_of(tables: dict[str, pd.DataFrame], column: str) -> str:
-    return column if column in OWNERS else next(owner for owner, table in tables.items() if column in table)
+    def positions(self, owner: str) -> np.ndarray:
+        """Each rating's position in the owner's table."""
+        if owner == "rating":
+            return np.arange(len(self.ratings))
+        return self.users if owner == "user" else self.items
 
 
 def load_dataset(spec: DataSpec, study_folder: Path) -> Dataset:
@@ -90,6 +89,7 @@ def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str]) -
     tables = {"user": pd.DataFrame(index=user_ids), "item": pd.DataFrame(index=item_ids)}
     tables["rating"] = rows[list(spec.ratings.columns)].copy()
     dataset = Dataset(spec, users, items, rows.rating.to_numpy(), tables, len(parts[0]), sum(unrated))
+    move_to_owners(tables, {"item": items, "user": users})
     dataset.checksums = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
     for join_on, side in spec.joins():
@@ -100,7 +100,7 @@ def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str]) -
         joined, matched = join(source(side), side, tables[owner].index if join_on == owner else tables[owner][join_on])
         for name in joined:
             tables[owner][name] = joined[name].to_numpy()
-        share = float(matched.to_numpy()[dataset.lines(owner)].mean())
+        share = float(matched.to_numpy()[dataset.positions(owner)].mean())
         dataset.coverage.append((side.path, join_on, share))
         if share < 1 and not isinstance(side, Lookup):
             example = tables[owner].index[matched.idxmin()]

@@ -21,6 +21,7 @@ from xopen import xopen
 
 from featquant.config.dataset import Table
 from featquant.errors import InputError, unknown_name
+from featquant.support.text import number_as_text
 
 SEPARATORS = ("\t", "::", ";", "|", ",", " ")
 HEADER_SEARCH_LINES = 30
@@ -50,8 +51,7 @@ def as_text(value: Any) -> str:
         return str(int(value))
     if pd.isna(value):
         return ""
-    # A gap turns a column of whole numbers into floats, which must not change an id.
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    return number_as_text(value) if isinstance(value, float | np.floating) else str(value)
 
 
 class Source:
@@ -88,7 +88,7 @@ class Source:
             if name not in book.sheet_names:
                 raise InputError(f"{path}: {unknown_name('sheet', name, book.sheet_names)}")
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            self._sheet = [[str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row] for row in rows]
+            self._sheet = [[number_as_text(c) if isinstance(c, float) else str(c) for c in row] for row in rows]
         else:
             self._text = self._decode(_unpacked(path)).removeprefix("\ufeff")
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from featquant.config.dataset import Download, Table
 from featquant.errors import InputError, UnavailableError
-from featquant.files import cache_folder, replacing
+from featquant.support.files import cache_folder, replacing
 
 log = logging.getLogger(__name__)
 DATA_FOLDER = Path("data")

@@ -1,15 +1,21 @@
 """What an algorithm sees of some rows. It never holds their ratings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from featquant.data.rows import Fold, Rows
+from featquant.data.splits import Split
+from featquant.support.machine import require_memory
+
 # Kinds whose one column numbers the members of a large set, such as the users or the sittings.
 CODED = ("id", "window")
 # Kinds whose values are a SciPy sparse matrix of weights.
 SPARSE = ("text", "history")
+MISSING, OTHER = "(missing)", "(other)"
 
 
 @dataclass(frozen=True)
@@ -18,10 +24,17 @@ class Block:
 
     name: str
     kind: str
-    # Which of `Inputs.lookups` leads from a row to its line in `values`.
+    # Which of `Inputs.lookups` leads from a row to its position in `values`.
     lookup: str
     columns: list[str]
     values: Any
+    # For what comes from a user's or item's own training rows: the value that stands for having none.
+    if_unseen: float | None = None
+    # Whether it was computed from training ratings, and whether a higher value then speaks for a higher rating.
+    from_ratings: bool = False
+    rising: bool = False
+    # For a side feature: which of the owners have a value.
+    known: np.ndarray | None = None
 
     @property
     def owner(self) -> str:
@@ -37,6 +50,8 @@ class Inputs:
     n_items: int
     lookups: dict[str, np.ndarray]
     blocks: list[Block]
+    # The rows behind the lookup "rating", and how test rows are held out from them.
+    origin: tuple[Rows, Split] | None = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -54,16 +69,25 @@ class Inputs:
         return [column for block in self.blocks for column in block.columns]
 
     def take(self, rows: np.ndarray | slice) -> "Inputs":
-        return replace(self, lookups={name: lines[rows] for name, lines in self.lookups.items()})
+        return replace(self, lookups={name: positions[rows] for name, positions in self.lookups.items()})
 
-    def only(self, features: list[str]) -> "Inputs":
-        return replace(self, blocks=[block for block in self.blocks if block.name in features])
+    def validation(self, share: float, seed: int) -> Fold:
+        """Hold out a share of these rows as test rows are held out, for an algorithm that validates by itself."""
+        assert self.origin
+        rows, split = self.origin
+        return split.validation(rows.take(self.lookups["rating"]), share, seed)
+
+    def only(self, features: Iterable[str]) -> "Inputs":
+        """With these features, in this order."""
+        by_name = {block.name: block for block in self.blocks}
+        return replace(self, blocks=[by_name[name] for name in features])
 
     def values(self, block: Block) -> Any:
         return block.values[self.lookups[block.lookup]]
 
     def matrix(self) -> np.ndarray:
-        """One line a row, one column for each of `columns`."""
+        """The rows by `columns`."""
+        require_memory(2 * 8 * len(self) * len(self.columns), "The feature matrix")
         # Filling column by column is several times faster than scattering narrow blocks across rows.
         matrix = np.empty((len(self), len(self.columns)), order="F")
         targets = iter(matrix.T)

@@ -5,10 +5,21 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from autosklearn.automl import AutoML
 from autosklearn.metrics import root_mean_squared_error
 from autosklearn.regression import AutoSklearnRegressor
 from autosklearn.smbo import get_smac_object
+from autosklearn.util.logging_ import PickableLoggerAdapter
 from ConfigSpace.util import deactivate_inactive_hyperparameters
+
+
+def _log_without_a_server(automl: AutoML, name: str) -> PickableLoggerAdapter:
+    automl._logger_port = None
+    return PickableLoggerAdapter(name)
+
+
+# Its own logger starts a server on loopback that unpickles whatever any local user sends.
+AutoML._get_logger = _log_without_a_server
 
 
 class Search(AutoSklearnRegressor):

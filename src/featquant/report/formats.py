@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from featquant.files import write_text
+from featquant.support.files import write_text
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

@@ -1,5 +1,6 @@
 """What a run was made with: versions, seeds, hashes and hardware."""
 
+import json
 import os
 import platform
 import re
@@ -9,17 +10,17 @@ from typing import Any
 
 import psutil
 
-from featquant.algorithms.registry import library_versions, version
+from featquant.analysis.stored import StoredCell, StoredRun
 from featquant.cells.plan import Plan
+from featquant.cells.software import software_of, version
 from featquant.config import catalogue
-from featquant.hashing import digest
-from featquant.predictions import StoredRun
+from featquant.support.hashing import digest
 
 
 def provenance(plan: Plan, budget: str) -> dict[str, Any]:
     libraries = {name: version(name) for name in ("pandas", "pyarrow")}
     for spec in plan.study.algorithms:
-        libraries |= library_versions(spec)
+        libraries |= software_of(spec).versions
     return {
         "featquant": metadata.version("featquant"),
         "code": digest([file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]),
@@ -44,10 +45,18 @@ def hardware() -> dict[str, Any]:
     }
 
 
-def cell_label(algorithm: str, feature_set: str, fold: int) -> str:
-    return f"{algorithm} / {feature_set} / {fold}"
-
-
 def manifest(run: StoredRun) -> dict[str, Any]:
-    keys = {cell_label(cell.algorithm, cell.feature_set, cell.fold): cell.key for cell in run.cells}
+    def label(cell: StoredCell) -> str:
+        place = f"{cell.algorithm} / {cell.feature_set} / {cell.fold}"
+        return f"{place} / {cell.split}" if len(run.situations) > 1 else place
+
+    keys = {label(cell): cell.key for cell in run.cells}
     return run.provenance | {"runs": run.store.load_runs(), "study": run.index["study"], "cell_keys": keys}
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty if it is absent or damaged."""
+    try:
+        return json.loads((folder / "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        return {}

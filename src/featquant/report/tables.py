@@ -1,71 +1,28 @@
 """The tables of a report."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from featquant.analysis.claims import TOLERANCE, judge_claims
-from featquant.analysis.lists import LIST_METRICS, list_columns
-from featquant.analysis.pairing import LEVEL
 from featquant.analysis.scores import metric_columns
+from featquant.analysis.stored import StoredRun
 from featquant.analysis.summary import Summary
 from featquant.analysis.whole import Analysis
-from featquant.config.study import Published, Study
-from featquant.predictions import StoredRun
+from featquant.config.published import Published
+from featquant.metrics import list_metrics
+from featquant.report import wording
 from featquant.report.formats import Table
+from featquant.study.designs import by_size
+from featquant.study.model import Study
 
 MAX_SET_COLUMNS = 8
 
 
-def build_tables(analysis: Analysis) -> list[Table]:
-    """Those that the run has results for, the most telling first."""
-    return [table for table in _tables(analysis) if not table.data.empty]
-
-
-def _tables(analysis: Analysis) -> Iterator[Table]:
-    study, summary, differences = analysis.study, analysis.summary, partial(_differences, analysis.study)
-    if study.ablation:
-        yield differences("effects", "RMSE with the feature minus without it", analysis.effects)
-        yield differences("list_effects", "A list's metric with the feature minus without it", analysis.list_effects)
-        yield _rmse(summary)
-    elif study.quantity_curve:
-        yield _plain("quantity", "Mean RMSE by the number of features added to the ids.", analysis.quantity)
-        yield _plain("order", "The step at which each fold's validation rows added each feature.", analysis.order, 3)
-        yield differences("coverage", "RMSE with a feature that only a share has, minus with the ids", analysis.effects)
-    else:
-        yield from _of_a_run(analysis)
-    yield differences("history", "RMSE with a set minus with a smaller one, by length of history", analysis.by_history)
-    yield _times(analysis)
-    yield _settings(analysis.run)
-
-
-def _of_a_run(analysis: Analysis) -> Iterator[Table]:
-    summary, published, differences = analysis.summary, analysis.study.published, partial(_differences, analysis.study)
-    if published:
-        yield _claims(summary, published)
-    yield _rmse(summary)
-    yield _categories(summary)
-    if published:
-        yield _against_published(summary, published)
-    yield differences(
-        "comparisons", "RMSE with a set minus with a smaller one, on the same test rows", analysis.effects
-    )
-    yield differences("baseline", "An algorithm's RMSE minus the baseline's", analysis.against_baseline)
-    yield _lists(summary)
-    yield differences("list_effects", "A list's metric with a set minus with a smaller one", analysis.list_effects)
-    yield differences("list_baseline", "A list's metric minus the baseline's", analysis.lists_against_baseline)
-    yield _other_metrics(analysis)
-    yield _plain("sweeps", "Means over folds for each swept value. They are no way to choose one.", analysis.sweeps)
-    yield _plain("importance", "Gini importance in percent, with its standard deviation over trees.", analysis.gini, 3)
-    yield _plain("permutation", "The rise in test RMSE when a feature is shuffled, beside Gini.", analysis.permutation)
-    yield _reported(analysis)
-
-
-def _plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) -> Table:
+def plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) -> Table:
     """Fractions get four decimals, or so many significant digits."""
 
     def text(value: float, large: bool) -> str:
@@ -79,50 +36,87 @@ def _plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None)
     return Table(name, title, data, shown)
 
 
-def _rmse(summary: Summary) -> Table:
-    data = summary.results.reset_index()
-    cells: dict[str, dict[str, str]] = {}
-    for row in data.itertuples():
-        spread = f" ± {row.sd:.4f}" if row.folds > 1 else ""
-        partial = f" ({row.folds} of {len(summary.folds)} folds)" if row.folds < len(summary.folds) else ""
-        cells.setdefault(row.algorithm, {})[row.feature_set] = f"{row.mean:.4f}{spread}{partial}"
-    sets = sorted(dict.fromkeys(data.feature_set), key=summary.sizes.__getitem__)
-    rows = [[name, summary.specs[name].category, *(texts.get(s, "") for s in sets)] for name, texts in cells.items()]
-    shown = pd.DataFrame(rows, columns=["algorithm", "category", *sets])
+def means(summaries: dict[str, Summary]) -> Table:
+    """Of the study's metric. With several situations, each has rows of its own."""
+    first, data = next(iter(summaries.values())), []
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for split, summary in summaries.items():
+        data.append(summary.results.reset_index().assign(split=split))
+        for row in data[-1].itertuples():
+            spread = f" ± {row.sd:.4f}" if row.folds > 1 else ""
+            partial = f" ({row.folds} of {len(summary.folds)} folds)" if row.folds < len(summary.folds) else ""
+            name = f"{row.algorithm}, {split}" if len(summaries) > 1 else row.algorithm
+            cells.setdefault((name, summary.specs[row.algorithm].category), {})[row.feature_set] = (
+                f"{row.mean:.4f}{spread}{partial}"
+            )
+    table = pd.concat([each for each in data if len(each)] or data, ignore_index=True)
+    sets = [name for name in by_size(first.study.feature_sets) if name in set(table.feature_set)]
     if len(sets) > MAX_SET_COLUMNS:
-        shown = pd.DataFrame(cells).reindex(sets).fillna("").reset_index(names="feature set", allow_duplicates=True)
-    return Table("rmse", "RMSE: mean ± standard deviation over folds.", data, shown)
+        columns = {name: texts for (name, _), texts in cells.items()}
+        shown = pd.DataFrame(columns).reindex(sets).fillna("").reset_index(names="feature set", allow_duplicates=True)
+    else:
+        rows = [[*who, *(texts.get(name, "") for name in sets)] for who, texts in cells.items()]
+        shown = pd.DataFrame(rows, columns=["algorithm", "category", *sets])
+    title = f"{first.metric.label}: mean ± standard deviation over folds."
+    return Table(first.metric.key, title, table if len(summaries) > 1 else table.drop(columns="split"), shown)
 
 
-def _differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table:
+def differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table:
     if data.empty:
         return Table(name, what, data, data)
-    at = list(data).index("ci_low") - 1
-    shown = data.iloc[:, :at].assign(
-        change=data.iloc[:, at].map("{:+z.4f}".format),
-        interval=["" if pd.isna(r.ci_low) else f"{r.ci_low:+z.4f} to {r.ci_high:+z.4f}" for r in data.itertuples()],
+    labels = [each for each in data.columns[: list(data).index("ci_low")] if each != "delta_rmse"]
+    labels += [each for each in ("split", "metric") if data[each].nunique() > 1]
+    control = data["control" if "control" in data else "against"]
+    shown = data[labels].assign(
+        change=data.delta.map("{:+z.4f}".format),
+        interval=[interval_text(row) for row in data.itertuples()],
         verdict=data.verdict,
+        p=["" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}" for p in data.p_adjusted],
     )
-    family, smallest = "The intervals", f"{study.smallest_effect_size:g}"
-    if study.top_n and "metric" in data:
-        family, smallest = "Each metric's intervals", f"{100 * study.top_n.smallest_share:g}% of the metric"
-    title = f"{what}. {family} hold together at {LEVEL:.0%}; a change below {smallest} is negligible."
+    if (control != "absent").any():
+        shown["held against"] = control.replace({"absent": ""})
+    smallest = f"{data.smallest_effect.iloc[0]:g}"
+    if study.top_n and data.smallest_effect.nunique() > 1:
+        smallest = f"{100 * study.top_n.smallest_share:g}% of the metric"
+    title = f"{what}. Intervals and p-values follow Holm's rule; a change below {smallest} is negligible."
     return Table(name, title, data, shown)
 
 
-def _other_metrics(analysis: Analysis) -> Table:
-    names = [name for name in metric_columns(analysis.scores) if name not in ("rmse", *list_columns(analysis.run))]
-    means = analysis.summary.mean_of(names).dropna(axis=1, how="all")
-    return _plain("metrics", "Other metrics: mean over folds.", means.reset_index())
+def interval_text(row: Any) -> str:
+    return "" if pd.isna(row.ci_low) else f"{row.ci_low:+z.4f} to {row.ci_high:+z.4f}"
 
 
-def _lists(summary: Summary) -> Table:
+def advice(analysis: Analysis) -> Table:
+    data = analysis.advice
+    shown = data[["algorithm", "feature", "split", "advice"]].assign(
+        change=["" if pd.isna(delta) else f"{delta:+z.4f}" for delta in data.delta],
+        interval=[interval_text(row) for row in data.itertuples()],
+        why=[wording.why(row) for row in data.itertuples()],
+    )
+    title = f"What to do with each feature, and the change in {analysis.metric.label} that it brings."
+    return Table("advice", title, data, shown)
+
+
+def profiles(analysis: Analysis) -> Table:
+    kept = analysis.advice[analysis.advice.advice.isin(["keep", "replaceable"])][["algorithm", "feature", "split"]]
+    title = "How each value of a useful feature moves the prediction, all else staying equal."
+    return plain("profiles", title, analysis.profiles.merge(kept))
+
+
+def other_metrics(analysis: Analysis) -> Table:
+    elsewhere = [metric.name for metric in (analysis.metric, *analysis.study.list_metrics)]
+    data = analysis.summary.mean_of([name for name in metric_columns(analysis.scores) if name not in elsewhere])
+    return plain("metrics", "Other metrics: mean over folds.", data.dropna(axis=1, how="all").reset_index())
+
+
+def lists(summary: Summary) -> Table:
     study, parts = summary.study, []
     for length in study.top_n.lengths if study.top_n else ():
-        means = summary.mean_of([f"{name}@{length}" for name in LIST_METRICS]).set_axis(LIST_METRICS, axis=1)
-        parts.append(means.assign(length=length).set_index("length", append=True).reset_index())
+        keys = {metric.name: metric.key for metric in list_metrics([length])}
+        data = summary.mean_of(list(keys)).rename(columns=keys)
+        parts.append(data.assign(length=length).set_index("length", append=True).reset_index())
     title = f"Top-N lists: mean over users and folds. A test rating of {study.relevant_from:g} or more is relevant."
-    return _plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
+    return plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
 
 
 def _mean_details(analysis: Analysis, chosen: Callable[[dict[str, Any]], dict[str, Any]]) -> pd.DataFrame:
@@ -132,27 +126,27 @@ def _mean_details(analysis: Analysis, chosen: Callable[[dict[str, Any]], dict[st
         (*result, name, value)
         for result in summary.means
         for fold in summary.folds
-        for name, value in chosen(run.finished[*result, fold].outcome.details).items()
+        for name, value in chosen(run.situation().finished[*result, fold].outcome.details).items()
         if isinstance(value, int | float)
     ]
     table = pd.DataFrame(rows, columns=["algorithm", "feature_set", "what", "mean"]).astype({"mean": float})
     return table.groupby(["algorithm", "feature_set", "what"], sort=False).mean()
 
 
-def _times(analysis: Analysis) -> Table:
+def times(analysis: Analysis) -> Table:
     parts = _mean_details(analysis, lambda details: details)["mean"].unstack()
-    data = analysis.summary.mean_of(["rmse", "seconds"]).join(parts).reset_index()
+    data = analysis.summary.mean_of([name := analysis.metric.name, "seconds"]).join(parts).reset_index()
     title = "Accuracy and time: means over folds. The first time is the whole cell, with any search and lists."
-    table = _plain("time", title, data, 3)
-    return replace(table, shown=table.shown.assign(rmse=data.rmse.map("{:.4f}".format)))
+    table = plain("time", title, data, 3)
+    return replace(table, shown=table.shown.assign(**{name: data[name].map("{:.4f}".format)}))
 
 
-def _reported(analysis: Analysis) -> Table:
+def reported(analysis: Analysis) -> Table:
     data = _mean_details(analysis, lambda details: details["fitted"]).reset_index()
-    return _plain("fits", "What the fits report of themselves: mean over folds.", data, 3)
+    return plain("fits", "What the fits report of themselves: mean over folds.", data, 3)
 
 
-def _categories(summary: Summary) -> Table:
+def categories(summary: Summary) -> Table:
     curves = {name: (members, summary.curve(members, summary.sets)) for name, members in summary.groups().items()}
     data = pd.DataFrame(
         {
@@ -160,14 +154,19 @@ def _categories(summary: Summary) -> Table:
             "algorithms": " ".join(members),
             "feature_set": s,
             "features": summary.sizes[s],
-            "rmse": rmse,
+            summary.metric.name: score,
         }
         for name, (members, curve) in curves.items()
-        for s, rmse in curve.items()
+        for s, score in curve.items()
     )
     rows = [[name, len(members), *curve.map("{:.4f}".format)] for name, (members, curve) in curves.items()]
     shown = pd.DataFrame(rows, columns=["category", "algorithms", *summary.sets])
-    return Table("categories", "Mean RMSE of each category, over the same algorithms on every set.", data, shown)
+    return Table(
+        "categories",
+        f"Mean {summary.metric.label} of each category, over the same algorithms on every set.",
+        data,
+        shown,
+    )
 
 
 def _comparability(summary: Summary) -> str:
@@ -175,7 +174,7 @@ def _comparability(summary: Summary) -> str:
     return f" Not comparable with the published run: {reason}." if reason else ""
 
 
-def _against_published(summary: Summary, published: Published) -> Table:
+def against_published(summary: Summary, published: Published) -> Table:
     rows = [
         (algorithm, feature_set, ours, theirs, ours - theirs)
         for (algorithm, feature_set), ours in summary.means.items()
@@ -191,24 +190,25 @@ def _against_published(summary: Summary, published: Published) -> Table:
     return Table("published", title, data.assign(comparable=not summary.why_not_comparable()), shown)
 
 
-def _claims(summary: Summary, published: Published) -> Table:
-    claims = judge_claims(summary, published)
+def claims(summary: Summary, published: Published) -> Table:
+    judged = judge_claims(summary, published)
     title = f"The paper's claims, computed from our scores. A percentage must agree within {TOLERANCE} point."
-    return Table("claims", title + _comparability(summary), claims, claims)
+    return Table("claims", title + _comparability(summary), judged, judged)
 
 
-def _settings(run: StoredRun) -> Table:
+def settings(run: StoredRun) -> Table:
     def rounded(value: object) -> object:
         return float(f"{value:.3g}") if isinstance(value, float) else value
 
     searches = {spec.name: spec for spec in run.study.algorithms if spec.tune or spec.seconds}
     rows = []
-    for cell in run.finished.values():
+    for cell in run.finished:
         if spec := searches.get(cell.algorithm):
             details = cell.outcome.details
             chosen = {name: details["params"][name] for name in spec.tune.space} if spec.tune else details["fitted"]
-            rows.append((cell.algorithm, cell.feature_set, cell.fold, chosen))
-    frame = pd.DataFrame(rows, columns=["algorithm", "feature_set", "fold", "chosen"])
+            rows.append((cell.algorithm, cell.feature_set, cell.split, cell.fold, chosen))
+    frame = pd.DataFrame(rows, columns=["algorithm", "feature_set", "split", "fold", "chosen"])
+    frame = frame if len(run.situations) > 1 else frame.drop(columns="split")
     brief = [", ".join(f"{name}={rounded(value)}" for name, value in chosen.items()) for chosen in frame.chosen]
     data, shown = frame.assign(chosen=frame.chosen.map(json.dumps)), frame.assign(chosen=brief)
     return Table("settings", "What each search chose on validation rows.", data, shown)

@@ -10,19 +10,19 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from featquant.analysis.curves import BEST_FIRST
-from featquant.analysis.lists import LIST_METRICS
 from featquant.analysis.summary import Summary
+from featquant.metrics import list_metrics, rating_metrics
+from featquant.metrics.base import Metric
 from featquant.report.figures.canvas import COLOURS, Plot, legend, log_axis, looks, panels, short
 
 MAX_LINES = 12
 # Values that span this factor get a logarithmic axis.
 LOG_SPAN = 100
-TITLES = {"rmse": "RMSE", "mae": "MAE", "f1": "F1", "ndcg": "NDCG"}
 
 
-def _title(metric: str) -> str:
-    name, at, length = metric.partition("@")
-    return short(TITLES.get(name, name.replace("_", " ")) + at + length)
+def _title(summary: Summary, column: str) -> str:
+    labels = {metric.name: metric.label for metric in summary.study.built_in_metrics}
+    return short(labels.get(column, column.replace("_", " ")))
 
 
 def _label(summary: Summary, algorithm: str, feature_set: str) -> str:
@@ -30,7 +30,7 @@ def _label(summary: Summary, algorithm: str, feature_set: str) -> str:
     return f"{short(algorithm)} on {short(feature_set)}" if names_set else short(algorithm)
 
 
-def quantity(table: pd.DataFrame) -> Plot | None:
+def quantity(table: pd.DataFrame, metric: Metric) -> Plot | None:
     if table.empty:
         return None
     figure, grid = panels(table.algorithm.nunique(), 3.4, across=2)
@@ -42,14 +42,14 @@ def quantity(table: pd.DataFrame) -> Plot | None:
                 {"color": COLOURS[0], "marker": "o", "zorder": 3} if best else {"color": "#999999", "marker": "."}
             )
             (handles[BEST_FIRST if best else "random orders"],) = axes.plot(
-                line.features_added, line.rmse, markersize=4, **look
+                line.features_added, line[metric.name], markersize=4, **look
             )
-        axes.set(xlabel="Features added to the ids", ylabel="Mean RMSE (lower is better)")
+        axes.set(xlabel="Features added to the ids", ylabel=f"Mean {metric.label} ({metric.direction})")
         axes.set_title(short(algorithm), fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()
     legend(figure, handles.values(), handles)
-    caption = "RMSE against the number of features. Each fold chooses its best order on validation rows."
+    caption = f"{metric.label} against the number of features. Each fold chooses its best order on validation rows."
     return Plot("quantity", figure, caption)
 
 
@@ -74,11 +74,10 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
     shown_length = max((length for length in lengths if length <= 100), default=min(lengths, default=0))
     table, names = table.assign(seconds=table.fit_seconds + table.predict_seconds), set()
     metrics = [
-        "rmse",
-        "mae",
+        *(metric.name for metric in rating_metrics()),
         *summary.study.metrics,
         "reduced_rmse",
-        *(f"{m}@{shown_length}" for m in LIST_METRICS),
+        *(metric.name for metric in list_metrics([shown_length])),
         "seconds",
     ]
     for number, (parameter, rows) in enumerate(table.groupby("parameter", sort=False), 1):
@@ -94,7 +93,9 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
                 )
                 if f"train_{metric}" in line:
                     axes.plot(line.place, line[f"train_{metric}"], color=look["color"], linestyle="--", linewidth=1)
-            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(metric), fontsize=7.5)
+            axes.set_title(
+                "seconds to fit and predict" if metric == "seconds" else _title(summary, metric), fontsize=7.5
+            )
             axes.set_xlabel(short(parameter), fontsize=8)
             axes.tick_params(labelsize=7)
             axes.grid()
@@ -113,18 +114,19 @@ def lists(summary: Summary) -> Plot | None:
     if summary.study.top_n is None or not summary.means:
         return None
     lengths = summary.study.top_n.lengths
-    means = summary.mean_of([f"{metric}@{length}" for metric in LIST_METRICS for length in lengths])
+    means = summary.mean_of([metric.name for metric in list_metrics(lengths)])
     best = means.nlargest(MAX_LINES, f"ndcg@{lengths[0]}")
     # Coverage is aggregate diversity over a constant.
-    figure, grid = panels(len(LIST_METRICS) - 1, 2.1)
+    shown = [metric for metric in list_metrics(lengths[:1]) if metric.key != "coverage"]
+    figure, grid = panels(len(shown), 2.1)
     handles = {}
-    for axes, metric in zip(grid, LIST_METRICS, strict=False):
+    for axes, metric in zip(grid, shown, strict=True):
         for (who, row), look in zip(best.iterrows(), looks(), strict=False):
-            values = [row[f"{metric}@{length}"] for length in lengths]
+            values = [row[f"{metric.key}@{length}"] for length in lengths]
             (handles[_label(summary, *who)],) = axes.plot(lengths, values, markersize=4, linewidth=1, **look)
-        axes.set_title(_title(metric), fontsize=9)
+        axes.set_title(metric.title, fontsize=9)
         axes.set_xlabel("List length", fontsize=8)
         axes.grid()
     legend(figure, handles.values(), handles, 3 if max(map(len, handles)) < 30 else 2)
-    some = f" The {MAX_LINES} results with the highest NDCG are shown." * (len(best) < len(means))
+    some = f" The {MAX_LINES} results with the highest NDCG are shown." if len(best) < len(means) else ""
     return Plot("lists", figure, f"The top-N lists' metrics against their length; higher is better.{some}")

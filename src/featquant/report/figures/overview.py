@@ -24,11 +24,13 @@ def categories(summary: Summary) -> Plot | None:
             colour, dashes = ("black", ":") if name == ALL else (colour, "-")
             lines += axes.plot(sizes, curve, color=colour, marker=marker, linestyle=dashes, markersize=5)
     axes.set_xticks(sorted(set(sizes)))
-    axes.set(xlabel="Number of features", ylabel="Mean RMSE (lower is better)")
+    axes.set(xlabel="Number of features", ylabel=f"Mean {summary.metric.label} ({summary.metric.direction})")
     axes.grid()
     labels = [f"{short(name)} ({len(members)})" for name, members in groups.items()]
     legend(figure, lines, labels, 5)
-    caption = "Mean RMSE of each category (its number of algorithms in brackets) against the number of features."
+    caption = (
+        f"Mean {summary.metric.label} of each category (its number of algorithms in brackets) by number of features."
+    )
     return Plot("categories", figure, f"{caption} A dashed line marks algorithms that use no features.")
 
 
@@ -74,7 +76,7 @@ def permutation(table: pd.DataFrame) -> Plot | None:
 
 
 def algorithms(summary: Summary) -> Plot | None:
-    results = summary.complete.reset_index().sort_values("mean", kind="stable")
+    results = summary.complete.reset_index().sort_values("mean", key=summary.metric.as_loss, kind="stable")
     if results.empty:
         return None
     gap = 0.8
@@ -84,7 +86,7 @@ def algorithms(summary: Summary) -> Plot | None:
         places |= {row: place + offset for offset, row in enumerate(group.index)}
         ticks[place + (len(group) - 1) / 2] = f"{short(algorithm)} ({short(summary.specs[algorithm].category)})"
         place += len(group) + gap
-    figure, axes = canvas(1.5 + 0.095 * place + 0.1 * len(ticks) * (len(ticks) < 10))
+    figure, axes = canvas(1.5 + 0.095 * place + (0.1 * len(ticks) if len(ticks) < 10 else 0))
 
     blind = ~results.algorithm.map(lambda name: summary.specs[name].uses_features)
     series = [(results[~blind & (results.feature_set == s)], f"{short(s)} ({summary.sizes[s]})") for s in summary.sets]
@@ -101,19 +103,20 @@ def algorithms(summary: Summary) -> Plot | None:
     low, high = results["mean"].min(), results["mean"].max()
     margin = max(0.12 * (high - low), 0.005)
     axes.set(xlim=(max(0, low - margin), high + margin), ylim=(place - gap, -1))
-    axes.set_xlabel("RMSE (lower is better; the axis does not start at 0)")
+    axes.set_xlabel(f"{summary.metric.label} ({summary.metric.direction}; the axis does not start at 0)")
     axes.set_yticks(list(ticks), list(ticks.values()), fontsize=8)
     axes.grid(axis="x")
     legend(figure, handles, labels, 3)
     return Plot(
         "algorithms",
         figure,
-        "Every algorithm's mean RMSE on every feature set, best first. Brackets give the number of features.",
+        f"Every algorithm's mean {summary.metric.label} on every set, best first. Brackets count the features.",
     )
 
 
 def accuracy_against_time(summary: Summary) -> Plot | None:
-    results = summary.mean_of(["rmse", "seconds"]).reset_index().sort_values("rmse", kind="stable")
+    results = summary.mean_of([summary.metric.name, "seconds"]).set_axis(["score", "seconds"], axis=1).reset_index()
+    results = results.sort_values("score", key=summary.metric.as_loss, kind="stable")
     results = results.drop_duplicates("algorithm").reset_index(drop=True)
     if len(results) < 2:
         return None
@@ -121,11 +124,13 @@ def accuracy_against_time(summary: Summary) -> Plot | None:
     seconds, handles = results.seconds.clip(lower=0.01), []
     look_of = dict(zip(dict.fromkeys(spec.category for spec in summary.specs.values()), looks(), strict=False))
     for at, row in results.iterrows():
-        handles.append(axes.scatter(seconds[at], row.rmse, s=22, **look_of[summary.specs[row.algorithm].category]))
-        axes.annotate(str(at + 1), (seconds[at], row.rmse), xytext=(4, -2), textcoords="offset points", fontsize=7)
+        handles.append(axes.scatter(seconds[at], row.score, s=22, **look_of[summary.specs[row.algorithm].category]))
+        axes.annotate(str(at + 1), (seconds[at], row.score), xytext=(4, -2), textcoords="offset points", fontsize=7)
     front = seconds == seconds.cummin()
-    axes.step(seconds[front], results.rmse[front], where="pre", color="#999999", linewidth=0.8, zorder=0)
-    axes.set(xlabel="Seconds a cell, search included", ylabel="Mean RMSE (lower is better)")
+    axes.step(seconds[front], results.score[front], where="pre", color="#999999", linewidth=0.8, zorder=0)
+    axes.set(
+        xlabel="Seconds a cell, search included", ylabel=f"Mean {summary.metric.label} ({summary.metric.direction})"
+    )
     log_axis(axes, seconds.max() / seconds.min())
     axes.grid()
     labels = [f"{at} {short(name)}" for at, name in enumerate(results.algorithm, 1)]

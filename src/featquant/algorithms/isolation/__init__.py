@@ -1,0 +1,1 @@
+"""Run a library in a Python environment of its own."""

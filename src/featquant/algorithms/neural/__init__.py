@@ -1,0 +1,1 @@
+"""Our PyTorch models."""

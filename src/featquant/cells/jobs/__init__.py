@@ -1,0 +1,1 @@
+"""What a worker is sent. No job that trains is given a test rating."""

@@ -1,0 +1,70 @@
+"""Who rated what and when, without the ratings; and how to deal such rows into parts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from featquant.errors import InputError
+
+# Positions of the rows to fit on, and of those held out.
+Fold = tuple[np.ndarray, np.ndarray]
+DAY = 86_400
+# Times that span fewer days than this are cut into so many blocks instead.
+MIN_DAYS, TIME_BLOCKS = 5, 50
+
+
+@dataclass(frozen=True)
+class Rows:
+    users: np.ndarray
+    items: np.ndarray
+    times: np.ndarray | None = None
+    # A number for each combination of the per-rating columns.
+    contexts: np.ndarray | None = None
+    # What says which of a user's rows is the latest, for lists. Without it, their order does.
+    recency: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def take(self, positions: np.ndarray | slice) -> "Rows":
+        return Rows(*(None if column is None else column[positions] for column in vars(self).values()))  # type: ignore[arg-type]
+
+    def of(self, owner: str) -> np.ndarray:
+        return self.users if owner == "user" else self.items
+
+    def pairs(self) -> np.ndarray:
+        return self.users.astype(np.int64) << 32 | self.items
+
+    def unseen_share(self, fold: Fold, owner: str) -> float:
+        """The share of the held-out rows whose user, or item, has none to fit on."""
+        return float(np.isin(self.of(owner)[fold[1]], self.of(owner)[fold[0]], invert=True).mean())
+
+
+def day_numbers(times: np.ndarray) -> np.ndarray:
+    """Counted from 0. Gaps share a number."""
+    days = times // DAY
+    if len(pd.unique(days)) < MIN_DAYS:
+        days = pd.Series(times).rank(method="min", pct=True).to_numpy() * TIME_BLOCKS // 1
+    return pd.factorize(days, use_na_sentinel=False)[0]
+
+
+def deal(groups: np.ndarray, what: str, parts: int, seed: int | None) -> np.ndarray:
+    """Each row's part, counted from 0. Whole groups are dealt; without a seed, in their order.
+
+    With one row a group this equals scikit-learn's KFold(parts, shuffle=True, random_state=seed),
+    whose import alone would take a third of a rerun's time.
+    """
+    codes, distinct = pd.factorize(groups)
+    if len(distinct) < parts:
+        raise InputError(f"{len(distinct)} {what} are too few to split into {parts} parts.")
+    part_of_group = np.empty(len(distinct), np.int32)
+    order = np.arange(len(distinct)) if seed is None else np.random.RandomState(seed).permutation(len(distinct))
+    for part, members in enumerate(np.array_split(order, parts)):
+        part_of_group[members] = part
+    return part_of_group[codes]
+
+
+def assign_parts(users: np.ndarray, items: np.ndarray, parts: int, seed: int) -> np.ndarray:
+    """Each row's part. Repeats of a user-item pair share one."""
+    return deal(Rows(users, items).pairs(), "user-item pairs", parts, seed)

@@ -1,0 +1,1 @@
+"""A study: its parts put together, loaded, checked and derived."""

@@ -1,0 +1,1 @@
+"""Files, hashes, optional libraries and the limits of this machine."""

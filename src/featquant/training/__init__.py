@@ -1,0 +1,1 @@
+"""Fit, validate, tune, select features and make lists. No test rating is at hand here."""

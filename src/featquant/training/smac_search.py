@@ -1,0 +1,39 @@
+"""Bayesian optimisation by SMAC."""
+
+from collections.abc import Callable
+
+from ConfigSpace import Configuration, ConfigurationSpace
+from smac import HyperparameterOptimizationFacade as Facade
+from smac import Scenario
+from smac.acquisition.maximizer import LocalAndSortedRandomSearch
+from smac.main.exceptions import ConfigurationSpaceExhaustedException
+from smac.runhistory import TrialValue
+
+from featquant.algorithms.base import Context
+
+
+def run_smac(
+    space: ConfigurationSpace,
+    first: list[Configuration],
+    count: int,
+    evaluate: Callable[[Configuration], float],
+    context: Context,
+) -> None:
+    """Evaluate `count` configurations, beginning with the `first`."""
+    folder, seed = context.scratch / "smac", context.seed
+    scenario = Scenario(space, output_directory=folder, deterministic=True, n_trials=count, seed=seed)
+    smac = Facade(
+        scenario,
+        initial_design=Facade.get_initial_design(scenario, n_configs=0, additional_configs=first),
+        # With SMAC's own 10,000 candidates, choosing a trial costs more than running a cheap one.
+        acquisition_maximizer=LocalAndSortedRandomSearch(space, challengers=300, local_search_iterations=2, seed=seed),
+        config_selector=Facade.get_config_selector(scenario, retrain_after=2),
+        overwrite=True,
+        logging_level=False,
+    )
+    for _ in range(count):
+        try:
+            trial = smac.ask()
+        except (StopIteration, ConfigurationSpaceExhaustedException):
+            return
+        smac.tell(trial, TrialValue(cost=evaluate(trial.config)), save=False)
