@@ -22,13 +22,14 @@ demo: install
 	$(BIN)/featquant run configs/demo.yaml --out $(or $(OUT),results/demo)
 
 # Every committed result but the paper's and the full hour.
-STUDIES := controlled controlled-time controlled-new-users best best-no-sittings best-fm-alone \
+STUDIES := controlled controlled-time controlled-new-users controlled-new-items \
+	best best-no-sittings best-fm-alone \
 	genre-mf demographic-hybrid demographic-hybrid-filmtrust cluster-reduced-cf imputed-knn
 studies: install
 	for study in $(STUDIES); do $(BIN)/featquant run $$study || exit; done
 	$(BIN)/featquant run best-u1 --folds 1
-	$(BIN)/featquant ablate controlled --algorithms lightgbm
-	$(BIN)/featquant curve controlled --algorithms lightgbm
+	$(BIN)/featquant ablate controlled --algorithms probe,lightgbm
+	$(BIN)/featquant curve controlled
 
 # Each AutoML tool for the paper's whole hour, on one fold.
 full-hour: install

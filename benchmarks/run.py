@@ -18,6 +18,7 @@ import commands
 import models
 import scaling
 import stages
+import verdicts
 from timing import markdown
 
 from featquant.report.manifest import hardware
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "neighbours": models.neighbours,
     "lists": models.lists,
     "growth": scaling.growth,
+    "verdicts": verdicts.error_rates,
 }
 
 

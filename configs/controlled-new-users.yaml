@@ -1,4 +1,4 @@
 # yaml-language-server: $schema=featquant.schema.json
 description: The controlled study, predicting the ratings of users who have none in training
 extends: controlled
-split: {type: new-users, folds: 3, seed: 7755720}
+split: {type: new-users, folds: 5, seed: 7755720}

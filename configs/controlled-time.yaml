@@ -1,4 +1,4 @@
 # yaml-language-server: $schema=featquant.schema.json
 description: The controlled study, predicting the latest fifth of the ratings from all before
 extends: controlled
-split: {type: time, column: timestamp, folds: 3}
+split: {type: time, column: timestamp, folds: 5}

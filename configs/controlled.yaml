@@ -31,8 +31,10 @@ algorithms:
     seconds: 8
     # The budget's starting point is for ids as numbers. This one is the lightgbm entry's.
     params:
-      custom_hp: {lgbm: {max_cat_threshold: {domain: 8}, min_data_per_group: {domain: 50}}}
-      starting_points: {lgbm: {n_estimators: 300, num_leaves: 31, learning_rate: 0.1, colsample_bytree: 1, reg_lambda: 300}}
+      custom_hp:
+        {lgbm: {max_cat_threshold: {domain: 16}, min_data_per_group: {domain: 10}, cat_smooth: {domain: 1}}}
+      starting_points: {lgbm: {n_estimators: 300, num_leaves: 15, learning_rate: 0.1, colsample_bytree: 1, reg_lambda: 300}}
   - svd
   - item-item
   - {name: bayesian-fm, params: {n_iter: 120}}
+  - probe

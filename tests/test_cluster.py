@@ -11,6 +11,7 @@ import psutil
 import pytest
 from conftest import FEATQUANT, featquant_command, is_gone, need_algorithm, started, wait_until
 from test_contract import BY_COUNT
+from test_keys import study_with_vectors, write_vectors
 from test_runner import IDS_ONLY, TESTS, entries, faulty
 
 import featquant
@@ -92,3 +93,10 @@ def test_a_slurm_block_without_slurm_names_the_cure(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(featquant.InputError, match="sbatch is not on PATH"), slurm_cluster(ONE_JOB):
         pass
+
+
+def test_a_plug_ins_data_files_travel_with_it(study, cluster):
+    config = study_with_vectors(study, "a parameter")
+    write_vectors(informative=True)
+    remote = featquant.run(config, scheduler=cluster[0], folds=1, out="remote").scores
+    assert remote.rmse.tolist() == featquant.run(config, folds=1, out="local").scores.rmse.tolist(), remote.message[0]

@@ -184,3 +184,35 @@ def test_a_librarys_new_version_reruns_only_its_cells(study):
     for version, expected in ((1, "0 stored, 0 skipped, 6 to run"), (2, "3 stored, 0 skipped, 3 to run")):
         (site / "ours-1.dist-info/METADATA").write_text(f"Name: ours\nVersion: {version}\n")
         assert expected in featquant_command("run", config, PYTHONPATH=str(site)).stderr
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+def test_a_stopped_rerun_of_the_whole_study_keeps_the_earlier_results(study, has_store):
+    def config(**params):
+        return study(algorithms=["mean", faulty("slow", 600, **params)], feature_sets=IDS_ONLY)
+
+    assert featquant_command("run", config(), "--out", "out", PYTHONPATH=TESTS).returncode == 0
+    whole = Path("out/scores.csv").read_text()
+    if not has_store:
+        shutil.rmtree("out/store")
+    command = [FEATQUANT, "run", config(sleep=600, pid_file="pids"), "--out", "out", "--jobs", "1"]
+    with started(command, env=os.environ | {"PYTHONPATH": TESTS}) as runner:
+        wait_until(Path("pids").exists)
+        runner.send_signal(signal.SIGINT)
+        runner.wait(30)
+    assert featquant_command("report", "out").returncode == 0
+    assert len(scores("out")) == 3 and Path("out/earlier-1/scores.csv").read_text() == whole
+
+
+def test_another_command_in_the_same_folder_keeps_the_first_ones_files(study):
+    config = study(feature_sets={"all": ["user-id", "age"]})
+    featquant.ablate(config, out="out")
+    effects = Path("out/effects.csv").read_text()
+    featquant.curve(config, out="out")
+    assert Path("out/earlier-1/effects.csv").read_text() == effects
+
+
+def test_results_that_are_all_renewed_leave_no_copy(study):
+    for seed in (1, 2):
+        featquant.run(study(feature_sets=IDS_ONLY), out="out", seed=seed)
+    assert not list(Path("out").glob("earlier-*"))

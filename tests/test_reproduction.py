@@ -1,5 +1,10 @@
 """The deterministic algorithms against the paper's values, on the real data."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from conftest import encode
 
@@ -49,3 +54,13 @@ def test_xgboost_matches_the_paper(real_data):
     # The largest set is the one that later releases of XGBoost miss.
     sets = ["stripped-no-stats", "feature-expansion-with-stats"]
     assert_published(featquant.run("paper", algorithms="xgboost", feature_sets=sets), 2)
+
+
+@pytest.mark.parametrize(("present", "outcome"), [([], "1 skipped"), (["ml-100k/u.data"], "1 error")])
+def test_ci_fails_this_check_if_the_data_is_there_but_unusable(tmp_path, present, outcome):
+    for name in present:
+        Path(name).parent.mkdir()
+        Path(name).write_text("1\t1\t5\t0\n")
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"{__file__}::test_xgboost_matches_the_paper"]
+    variables = os.environ | {"CI": "true", "FEATQUANT_DATA": str(tmp_path)}
+    assert outcome in subprocess.run(command, env=variables, capture_output=True, text=True, check=False).stdout

@@ -50,3 +50,34 @@ def test_a_test_file_is_the_test_fold_and_its_pairs_leave_training(study, keep_r
     pd.read_csv("ratings.csv").head(2).to_csv("test.csv", index=False)
     _, [(train, test)] = folds_of(study(data=study.data | {"test": "test.csv"}, split={"keep_repeats": keep_repeats}))
     assert (len(train), test.tolist()) == (n_train, [6000, 6001])
+
+
+@pytest.mark.parametrize(
+    "split", [{"type": "new-users"}, {"type": "new-items"}, {"type": "time", "column": "timestamp"}]
+)
+def test_validation_rows_are_cut_as_test_rows_are(study, split):
+    problem = plan_study(study(split=split)).folds.problem("ids", 1)
+    rows = problem.training_rows
+    kept, held_out = fold = problem.split.validation(rows, 0.2, seed=1)
+    assert 0.15 < len(held_out) / len(rows) < 0.25
+    if problem.split.unseen == "time":
+        assert rows.times[kept].max() < rows.times[held_out].min()
+    else:
+        assert rows.unseen_share(fold, problem.split.unseen) == 1
+
+
+def test_repeats_deal_other_folds(study):
+    _, folds = folds_of(study(split={"folds": 3, "repeats": 2}))
+    tests = [frozenset(test) for _, test in folds]
+    assert len(set(tests)) == 6 and set().union(*tests[:3]) == set().union(*tests[3:]) == set(range(6000))
+
+
+def test_a_new_context_is_of_a_known_pair(study):
+    ratings = pd.read_csv("ratings.csv")
+    pd.concat([ratings, ratings.head(3000).assign(timestamp=0), ratings.head(1000)]).to_csv("ratings.csv", index=False)
+    data, folds = folds_of(study(split={"type": "new-context"}))
+    pairs = data.users * 1000 + data.items
+    in_context = list(zip(pairs, data.column("timestamp"), strict=True))
+    for train, test in folds:
+        assert set(pairs[test]) <= set(pairs[train])
+        assert not {in_context[row] for row in test} & {in_context[row] for row in train}

@@ -83,3 +83,20 @@ def test_other_libraries_classes_need_only_yaml(study):
     scores = featquant.run(study(algorithms=algorithms), folds=1, feature_sets="all").scores
     assert scores.status.tolist() == ["ok"] * 5, scores.message.tolist()
     assert (scores.rmse < 0.85).all()
+
+
+@pytest.mark.parametrize(("metric", "best"), [("mae", min), ("ndcg@10", max)])
+def test_the_studys_metric_drives_tuning_selection_verdicts_and_labels(study, metric, best):
+    tune = {"trials": 2, "space": {"alpha": {"choice": [1, 1e9]}}}
+    config = study(
+        metric=metric, algorithms=[RIDGE | {"tune": tune}], feature_sets={"all": ["user-id", "age", "genre"]}
+    )
+    results = featquant.ablate(config, out="ablation")
+    details = results.details("ridge", "all", 1)
+    assert details["params"] == best(details["trials"], key=lambda trial: trial[metric])["params"]
+    genre = results.effects.query("feature == 'genre' and comparison == 'add'").iloc[0]
+    table = results.table().loc["ridge"]
+    assert (genre.metric, genre.verdict) == (metric, "helps")
+    assert genre.delta == pytest.approx(table["ids + genre"] - table["ids"], abs=1e-3)
+    assert f"{metric.upper()} with the feature minus" in Path("ablation/report.html").read_text()
+    assert featquant.curve(config, folds=1).analysis.order.feature.tolist() == ["genre", "age"]

@@ -21,6 +21,7 @@ class Folds:
     def __init__(self, study: Study, dataset: Dataset, split: Split) -> None:
         self.study, self.dataset, self.split = study, dataset, split
         self.numbers = range(1, split.n_folds + 1)
+        self.time_column = split.column or study.time_column
         first_with_rule: dict[str, str] = {}
         # For each feature set, the first that has the same rows.
         self.alike = {
@@ -45,7 +46,7 @@ class Folds:
             if table.columns.empty:
                 raise InputError(f"a {self.split.type} split needs a column of context in the ratings.")
             contexts = table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
-        times = column(self.split.column or self.study.time_column)
+        times = column(self.time_column)
         return Rows(data.users, data.items, times, contexts, column(top_n.time if top_n else None))
 
     def rows(self, feature_set: str, fold: int) -> Fold:

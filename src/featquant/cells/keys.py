@@ -61,8 +61,9 @@ class Keys:
         parts += [(name, self._feature(name, feature)) for name, feature in features.items()]
         if any(feature.type in ("statistic", "custom") for feature in features.values()):
             parts.append(folds.study.statistics)
-        if any(feature.shuffle is not None for feature in features.values()):
-            parts.append(self._column(folds.study.time_column))
+        time = folds.time_column
+        if any(feature.shuffle is not None or time in feature.columns() for feature in features.values()):
+            parts.append(self._column(time))
         return parts
 
     def of_model(self, spec: AlgorithmSpec, request: Request, seed: int, inputs: list[Any], recency: str | None) -> str:

@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 from featquant.data.owners import owner_of
-from featquant.data.rows import deal
-from featquant.features.inputs import SPARSE, Block, Inputs
+from featquant.features.inputs import OUT_OF_FOLD_PARTS, SPARSE, Block, Inputs, out_of_fold_parts
 from featquant.features.placebo import shuffled
 from featquant.features.problem import Problem
 
-OUT_OF_FOLD_PARTS = 5
 Lookups = dict[str, np.ndarray]
 Result = TypeVar("Result")
 
@@ -34,6 +32,8 @@ class Encoding:
         blocks = []
         for name, feature in problem.features.items():
             block = feature.encode(name, self)
+            if block.kind == "number" and block.owner == "rating" and (times := problem.rows.times) is not None:
+                block = replace(block, is_time=bool(((block.values[:, 0] == times) | np.isnan(times)).all()))
             if feature.shuffle is not None:
                 block = shuffled(block, problem.rows, self.sizes, feature.shuffle)
             blocks.append(self._as_test_rows_see(block))
@@ -78,10 +78,8 @@ class Encoding:
     @cached_property
     def parts(self) -> np.ndarray | None:
         """A training row reads what was fitted on the other parts, so it never sees its own rating."""
-        if not self.problem.out_of_fold:
-            return None
-        split = self.problem.split
-        return deal(split.groups(self.problem.training_rows), split.unit, OUT_OF_FOLD_PARTS, seed=0)
+        problem = self.problem
+        return out_of_fold_parts(problem.training_rows, problem.split) if problem.out_of_fold else None
 
     def out_of_fold_lookup(self, owner: str) -> str:
         """Leads into values that have a layer of all owners for each part, and a last layer for other rows."""

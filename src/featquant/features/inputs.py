@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featquant.data.rows import Fold, Rows
+from featquant.data.rows import Fold, Rows, deal
 from featquant.data.splits import Split
 from featquant.support.machine import require_memory
 
@@ -16,6 +16,12 @@ CODED = ("id", "window")
 # Kinds whose values are a SciPy sparse matrix of weights.
 SPARSE = ("text", "history")
 MISSING, OTHER = "(missing)", "(other)"
+OUT_OF_FOLD_PARTS = 5
+
+
+def out_of_fold_parts(training: Rows, split: Split) -> np.ndarray:
+    """Cut as the test rows are, so that out-of-fold features mean the same for both."""
+    return deal(split.groups(training), split.unit, OUT_OF_FOLD_PARTS, seed=0)
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Block:
     rising: bool = False
     # For a side feature: which of the owners have a value.
     known: np.ndarray | None = None
+    # Whether its first column is the time of the rating.
+    is_time: bool = False
 
     @property
     def owner(self) -> str:
@@ -76,6 +84,15 @@ class Inputs:
         assert self.origin
         rows, split = self.origin
         return split.validation(rows.take(self.lookups["rating"]), share, seed)
+
+    def out_of_fold_parts(self) -> np.ndarray:
+        """For training rows: the part whose ratings each one's out-of-fold features leave out."""
+        assert self.origin
+        rows, split = self.origin
+        return out_of_fold_parts(rows.take(self.lookups["rating"]), split)
+
+    def block(self, name: str) -> Block:
+        return next(block for block in self.blocks if block.name == name)
 
     def only(self, features: Iterable[str]) -> "Inputs":
         """With these features, in this order."""

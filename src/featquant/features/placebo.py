@@ -28,6 +28,6 @@ def _groups_with_one_value(block: Block, rows: Rows) -> np.ndarray:
     fingerprints = block.values @ weights if block.kind in SPARSE else (block.values * weights).sum(axis=1)
     candidates = [rows.users, rows.items]
     # The time itself and its windows are meant to tell days apart.
-    if rows.times is not None and block.kind != "window" and not np.array_equal(block.dense()[:, 0], rows.times):
+    if rows.times is not None and block.kind != "window" and not block.is_time:
         candidates.append(day_numbers(rows.times))
     return next((groups for groups in candidates if is_constant_within(fingerprints, groups)), np.arange(len(rows)))

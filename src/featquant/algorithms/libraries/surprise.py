@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from surprise import Dataset, Reader
+from surprise import SVD, Dataset, Reader, SVDpp
 from surprise.prediction_algorithms.knns import SymmetricAlgo
 
 from featquant.algorithms.base import Algorithm, reject_unknown
@@ -36,10 +36,17 @@ class Surprise(Algorithm):
             owner = "user" if self.model.sim_options["user_based"] else "item"
             size = len(np.unique(train.lookups[owner]))
             require_memory(3 * 8 * size**2, f"Surprise's similarities between {size:,} {owner}s")
-        frame = pd.DataFrame({"user": train.users, "item": train.items, "rating": ratings})
-        self.model.fit(Dataset.load_from_df(frame, Reader(rating_scale=self.context.scale)).build_full_trainset())
+        (low, high), self.stretch, self.shift = self.context.scale, 1.0, 0.0
+        if isinstance(self.model, SVD | SVDpp):
+            # Their learning rate assumes ratings from 1 to 5. On 0 to 100 they diverge, or learn nothing.
+            self.stretch = 4 / (high - low)
+            self.shift = 1 - low * self.stretch
+        frame = pd.DataFrame({"user": train.users, "item": train.items, "rating": ratings * self.stretch + self.shift})
+        reader = Reader(rating_scale=(low * self.stretch + self.shift, high * self.stretch + self.shift))
+        self.model.fit(Dataset.load_from_df(frame, reader).build_full_trainset())
 
     def predict(self, rows: Inputs) -> np.ndarray:
         # Surprise's own clipping would turn a NaN into the top rating.
         pairs = zip(rows.users.tolist(), rows.items.tolist(), strict=True)
-        return np.array([self.model.predict(user, item, clip=False).est for user, item in pairs])
+        estimates = np.array([self.model.predict(user, item, clip=False).est for user, item in pairs])
+        return (estimates - self.shift) / self.stretch

@@ -1,6 +1,9 @@
 """Guess what each further column holds, and whether it is safe as a feature."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -23,6 +26,8 @@ OUTCOME_WORDS = SCORE_WORDS | {
 OUTCOME_SHARE = 0.25
 SAMPLE = 2000
 MAX_STRAYS = 5
+# So many 0/1 columns in a row belong together. With names, they are one list if they are many and mostly 0.
+MIN_FLAGS, MIN_NAMED_FLAGS, MAX_FLAG_SHARE = 3, 8, 0.3
 
 
 @dataclass
@@ -33,6 +38,8 @@ class Guess:
     ignored: str = ""
     # Why the feature is defined but not in `all`.
     left_out: str = ""
+    # The name of the run of 0/1 columns that it belongs to.
+    group: str = ""
 
 
 def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -> Guess:
@@ -123,6 +130,30 @@ def outcome_in_ratings(text: pd.Series, guess: Guess, ratings: pd.Series, decima
     freedom = ratings.count() - groups.nunique()
     explained = 1 - within / freedom / ratings.var() if freedom > 0 else 0
     return f"it looks like an outcome: it explains {explained:.0%} of the ratings" if explained > OUTCOME_SHARE else ""
+
+
+def join_flags(text: pd.DataFrame, guesses: dict[str, Guess], has_header: bool) -> dict[str, Guess]:
+    """A run of 0/1 columns becomes one list of labels. If each could be a feature of its own, they form a group."""
+    joined: dict[str, Guess] = {}
+    for is_flag, run in groupby(guesses, lambda name: bool(text[name].isin(("0", "1")).all())):
+        names = list(run)
+        own = {name: guesses[name] for name in names}
+        if is_flag and len(names) >= MIN_FLAGS:
+            label = _name_of_run(names, has_header)
+            is_list = len(names) >= MIN_NAMED_FLAGS and (text[names] == "1").to_numpy().mean() < MAX_FLAG_SHARE
+            if is_list or not has_header:
+                own = {label if label not in text else f"{label} flags": _typed("labels", {"flags": names})}
+            else:
+                own = {name: replace(guess, group=label) for name, guess in own.items()}
+        joined |= own
+    return joined
+
+
+def _name_of_run(names: list[str], has_header: bool) -> str:
+    if not has_header:
+        return f"{names[0]}-{names[-1].removeprefix('column')}"
+    shared = re.fullmatch(r"(.{3,})[ _.:-][^ _.:-]*", commonprefix(names))  # noqa: RUF071 (these are no paths)
+    return shared[1] if shared else f"{names[0]} to {names[-1]}"
 
 
 def outcome_in_side_table(name: str, guess: Guess) -> str:

@@ -1,21 +1,29 @@
 """Put the guesses together as a commented study."""
 
-import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
-import yaml
 
-from featquant.commands.drafting.columns import Guess, guess_column, outcome_in_ratings, outcome_in_side_table
+from featquant.commands.drafting.columns import (
+    Guess,
+    guess_column,
+    join_flags,
+    outcome_in_ratings,
+    outcome_in_side_table,
+)
 from featquant.commands.drafting.layout import FileOrFrame, RawTable, find_key, find_roles, numbers_of, read_raw
+from featquant.commands.drafting.situations import allowed_splits
+from featquant.commands.drafting.writing import SCHEMA_FILE, to_yaml
 from featquant.config.dataset import OWNERS
 from featquant.data.dataset import load_dataset
+from featquant.data.leaks import leaking_columns
+from featquant.data.owners import is_constant_within
 from featquant.data.values import GAPS
 from featquant.errors import InputError
 from featquant.study.json_schema import study_schema
@@ -30,9 +38,9 @@ STATISTICS = {
     for owner in OWNERS
     for name in ("mean", "count")
 }
-# Above this many ratings a draft drops the search and two folds, so that it still runs in minutes.
-LARGE = 300_000
-SCHEMA_FILE = "featquant.schema.json"
+# Below so many ratings a draft repeats its folds. Above the next it has three, and then only one situation.
+SMALL, LARGE, HUGE = 3_000, 300_000, 3_000_000
+REPEATS = 3
 
 
 @dataclass
@@ -49,7 +57,9 @@ class _Part:
     def content(self) -> dict[str, Any]:
         columns = {}
         for source, name in self.names.items():
-            column = self.guesses[source].column | ({} if name == source else {"from": source})
+            column = self.guesses[source].column
+            if name != source and "flags" not in column:
+                column = column | {"from": source}
             columns[name] = column if len(column) > 1 else column["type"]
         return self.raw.layout | self.keys | {"columns": columns}
 
@@ -101,19 +111,32 @@ def init(
         ]
     _name_columns(parts)
 
-    study, comments = _study(parts, test, large=len(rows) > LARGE)
+    study, problem = _study(parts, test, len(rows)), None
+    try:
+        study = _after_reading(study, parts, test)
+    except InputError as error:
+        problem = error
     print(*_account(parts), sep="\n")
     if out:
-        write_text(Path(out), _to_yaml(study, comments, Path(out).absolute().parent))
+        write_text(Path(out), to_yaml(study, _comments(parts), Path(out).absolute().parent))
         write_text(Path(out).with_name(SCHEMA_FILE), study_schema())
-    try:
-        load_dataset(load_study(study).data, Path())
-    except InputError as error:
-        # The cure is a key of the study, so the user must get the draft all the same.
-        if out:
-            raise InputError(f"{error} The draft is in {out}; make the change there.") from error
-        log.warning("The draft cannot run yet: %s", error)
+    # The cure is a key of the study, so the user must get the draft all the same.
+    if problem and out:
+        raise InputError(f"{problem} The draft is in {out}; make the change there.") from problem
+    if problem:
+        log.warning("The draft cannot run yet: %s", problem)
     return study
+
+
+def _after_reading(content: dict[str, Any], parts: list[_Part], test: FileOrFrame | None) -> dict[str, Any]:
+    """The draft without the columns that give the ratings away, and with the situations that the data allows."""
+    study = load_study(content)
+    data = load_dataset(study.data, Path())
+    leaks = leaking_columns(data.tables, data.users, data.items, data.ratings)
+    for name, guess in _guesses(parts).items():
+        guess.left_out = leaks.get(name, guess.left_out)
+    asks_more = test is None and len(data.ratings) <= HUGE
+    return _study(parts, test, len(data.ratings), allowed_splits(study, data) if asks_more else [])
 
 
 def _ratings_part(raw: RawTable, roles: dict[str, str], every_rating: pd.Series, day_first: bool | None) -> _Part:
@@ -130,20 +153,33 @@ def _ratings_part(raw: RawTable, roles: dict[str, str], every_rating: pd.Series,
     keys["scale"] = [int(end) if end.is_integer() else end for end in (float(numbers.min()), float(numbers.max()))]
     if unrated := sorted(value for value in every_rating.unique() if value.lower() in ("", *GAPS)):
         keys["unrated"] = unrated
-    guesses = {
-        name: guess_column(raw.text[name], decimal, day_first) for name in raw.text if name not in roles.values()
-    }
+    guesses = _guess_columns(raw, roles.values(), day_first)
     training = numbers.iloc[: len(raw.text)]
+    owners = [pd.factorize(raw.text[roles[owner]])[0] for owner in OWNERS]
     for name, guess in guesses.items():
-        guess.left_out = "" if guess.ignored else outcome_in_ratings(raw.text[name], guess, training, decimal)
+        if guess.ignored or name not in raw.text:
+            continue
+        if any(is_constant_within(raw.text[name].to_numpy(), positions) for positions in owners):
+            guess.left_out = outcome_in_side_table(name, guess)
+        else:
+            guess.left_out = outcome_in_ratings(raw.text[name], guess, training, decimal)
     return _Part("rating", raw, keys, guesses)
+
+
+def _guess_columns(raw: RawTable, keys: Collection[str], day_first: bool | None) -> dict[str, Guess]:
+    decimal = raw.source.table.decimal
+    guesses = {name: guess_column(raw.text[name], decimal, day_first) for name in raw.text if name not in keys}
+    if any(guess.feature.get("type") == "date" for guess in guesses.values()):
+        for guess in guesses.values():
+            if guess.feature.get("type") == "text":
+                # A year in a title would repeat the date, and each would then seem replaceable.
+                guess.feature["numbers"] = False
+    return join_flags(raw.text, guesses, has_header="header" not in raw.layout)
 
 
 def _side_part(raw: RawTable, owner: str, ids: pd.Series, day_first: bool | None) -> _Part:
     key = find_key(raw, ids, owner)
-    guesses = {
-        name: guess_column(raw.text[name], raw.source.table.decimal, day_first) for name in raw.text if name != key
-    }
+    guesses = _guess_columns(raw, [key], day_first)
     several_rows = raw.text.drop_duplicates()[key].replace("", None).dropna().duplicated().any()
     for name, guess in guesses.items():
         if guess.ignored:
@@ -175,8 +211,12 @@ def _name_columns(parts: list[_Part]) -> None:
         part.names[source] = name
 
 
-def _study(parts: list[_Part], test: FileOrFrame | None, large: bool) -> tuple[dict[str, Any], dict[str, str]]:
-    """The study, and the comment that goes above each of its keys and features."""
+def _guesses(parts: list[_Part]) -> dict[str, Guess]:
+    """For each column that is read, by the study's name for it."""
+    return {name: part.guesses[source] for part in parts for source, name in part.names.items()}
+
+
+def _study(parts: list[_Part], test: FileOrFrame | None, n_rows: int, splits: Sequence[str] = ()) -> dict[str, Any]:
     data: dict[str, Any] = {"ratings": parts[0].content()}
     if test is not None:
         data["test"] = test if isinstance(test, pd.DataFrame) else Path(test)
@@ -185,19 +225,31 @@ def _study(parts: list[_Part], test: FileOrFrame | None, large: bool) -> tuple[d
             data.setdefault("lookups", []).append({"join_on": part.owner} | part.content())
         else:
             data[f"{part.owner}s"] = part.content()
-    guesses = {name: part.guesses[source] for part in parts for source, name in part.names.items()}
+    guesses = _guesses(parts)
     features = IDS | {name: guess.feature | {"column": name} for name, guess in guesses.items()} | STATISTICS
-    left_out = {name: guess.left_out for name, guess in guesses.items() if guess.left_out}
-    boosting = {"name": "hist-gradient-boosting", "tune": None} if large else "hist-gradient-boosting"
-    study = {
+    usable = [name for name, guess in guesses.items() if not guess.left_out]
+    groups: dict[str, list[str]] = {}
+    for name in usable:
+        if (group := guesses[name].group) and group not in features:
+            groups.setdefault(group, []).append(name)
+    split: dict[str, Any] = {"type": "k-fold", "folds": 3 if n_rows > LARGE else 5, "seed": 0}
+    if n_rows < SMALL:
+        split["repeats"] = REPEATS
+    return {
         "data": data,
-        "split": {"type": "given"} if test is not None else {"type": "k-fold", "folds": 3 if large else 5, "seed": 0},
+        "split": split if test is None else {"type": "given"},
+        "splits": list(splits),
         "statistics": "out-of-fold",
         "clip": True,
         "features": {name: dict(feature) for name, feature in features.items()},
-        "feature_sets": {"ids": list(IDS), "all": [name for name in features if name not in left_out]},
-        "algorithms": ["mean", "linear", boosting, "svd", *([] if large else ["bayesian-fm"])],
+        "feature_sets": {"ids": list(IDS), "all": [*IDS, *usable]},
+        "groups": groups,
+        "algorithms": ["mean", "ridge", "probe"],
     }
+
+
+def _comments(parts: list[_Part]) -> dict[str, str]:
+    """What goes above each of the study's keys and features."""
     ignored = [
         f"Not read: {name}, since {g.ignored}." for part in parts for name, g in part.guesses.items() if g.ignored
     ]
@@ -205,13 +257,17 @@ def _study(parts: list[_Part], test: FileOrFrame | None, large: bool) -> tuple[d
         "data": "\n".join(
             ["Paths are relative to this file. 'scale' is the lowest and highest rating seen.", *ignored]
         ),
-        "split": "Other types: new-users, new-items, and time (with 'column').",
+        "split": "How `run` cuts the ratings.",
+        "splits": "`ablate` also answers for these: any of new-users, new-items, time and new-context.",
         "statistics": "No training row sees its own rating in a statistic.",
         "clip": "Predictions are clipped to the scale before they are scored.",
-        "feature_sets": "Every set is scored on the same rows. Add sets to ask about single features.",
-        "algorithms": "`featquant list` shows the others.",
+        "feature_sets": "Every set is scored on the same rows. `ablate` takes 'all' apart.",
+        "groups": "`ablate` also judges each named list of features as one.",
+        "algorithms": "`ablate` uses the probe. `featquant list` shows the others.",
+        f"features {next(iter(STATISTICS))}": "These come from the ratings, not from your columns, so no set has them.",
     }
-    return study, comments | {f"features {name}": f"Left out of 'all': {why}." for name, why in left_out.items()}
+    left_out = {name: guess.left_out for name, guess in _guesses(parts).items() if guess.left_out}
+    return comments | {f"features {name}": f"Left out of 'all': {why}." for name, why in left_out.items()}
 
 
 def _account(parts: list[_Part]) -> list[str]:
@@ -227,37 +283,3 @@ def _account(parts: list[_Part]) -> list[str]:
             text += f"; left out of 'all': {guess.left_out}" if guess.left_out else ""
             lines.append(f"  {part.names.get(source, source):{width}}  {text}")
     return [*lines, "If the user, item or rating column is wrong, name it with --user, --item or --rating."]
-
-
-class _Dumper(yaml.SafeDumper):
-    """Puts lists of plain values, and whatever has a type, on one line."""
-
-    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
-        return super().represent_sequence(tag, sequence, not any(isinstance(each, dict) for each in sequence))
-
-    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
-        return super().represent_mapping(tag, mapping, isinstance(mapping.get("type"), str) and len(mapping) > 1)
-
-
-def _to_yaml(study: dict[str, Any], comments: dict[str, str], folder: Path) -> str:
-    def portable(value: object) -> str:
-        if not isinstance(value, Path):
-            raise InputError("a study of data frames cannot be written to a file. Save them, and pass their paths.")
-        path = value.absolute()
-        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
-
-    def block(key: str, value: Any, comment: str, indent: str = "") -> str:
-        text = yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
-        lines = [*(f"# {line}" for line in comment.splitlines()), *text.splitlines()]
-        return "".join(f"{indent}{line}\n" for line in lines)
-
-    blocks = [f"# yaml-language-server: $schema={SCHEMA_FILE}\n# Drafted by `featquant init`.\n"]
-    for key, value in json.loads(json.dumps(study, default=portable)).items():
-        if key == "features":
-            each = (block(name, feature, comments.get(f"features {name}", ""), "  ") for name, feature in value.items())
-            blocks.append("features:\n" + "".join(each))
-        elif key == "algorithms":
-            blocks.append(f"# {comments[key]}\n" + yaml.safe_dump({key: value}, sort_keys=False))
-        else:
-            blocks.append(block(key, value, comments[key]))
-    return "\n".join(blocks)

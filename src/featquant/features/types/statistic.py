@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from featquant.features.base import Feature
-from featquant.features.encoding import OUT_OF_FOLD_PARTS, Encoding
-from featquant.features.inputs import Block
+from featquant.features.encoding import Encoding
+from featquant.features.inputs import OUT_OF_FOLD_PARTS, Block
 
 # A higher one of these should never lower a prediction.
 AVERAGES = ("mean", "median", "mode", "min", "max")

@@ -1,0 +1,4 @@
+description: Bayesian factors with priors from features, made for asking about them (ours)
+category: RecSysModels
+adapter: probe
+cost: 0.15

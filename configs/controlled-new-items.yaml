@@ -1,0 +1,4 @@
+# yaml-language-server: $schema=featquant.schema.json
+description: The controlled study, predicting the ratings of films that have none in training
+extends: controlled
+split: {type: new-items, folds: 5, seed: 7755720}

@@ -1,0 +1,1 @@
+"""The probe: a model made for asking about features."""
