@@ -1,6 +1,7 @@
 """How often `init` and then `ablate` are right about planted features."""
 
 import io
+import os
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -55,9 +56,13 @@ def planted_effects(density: str, seed: int, **options: object) -> pd.DataFrame:
     return advice[advice.feature.map(SHOWS_IN) == advice.split]
 
 
+def _without_figures() -> None:
+    os.environ["FEATQUANT_FIGURES"] = "0"
+
+
 def error_rates() -> Rows:
     rows = []
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, initializer=_without_figures) as pool:
         for density in RATINGS_A_USER:
             for algorithm, n_seeds in SEEDS.items():
                 runs = [pool.submit(noise_effects, algorithm, density, seed, jobs=1) for seed in range(n_seeds)]

@@ -25,6 +25,13 @@ FEATQUANT = Path(sys.executable).with_name("featquant")
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FEATQUANT_FIGURES", "0")
+
+
+@pytest.fixture
+def figures(_in_own_folder, monkeypatch):
+    """They take most of a small run's time, so only the tests that ask get them."""
+    monkeypatch.delenv("FEATQUANT_FIGURES")
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def pooled_rmse(results, feature_set):
     return np.sqrt(np.mean((predictions.prediction - predictions.rating) ** 2))
 
 
-def test_planted_effects_get_their_verdicts(study):
+def test_planted_effects_get_their_verdicts(study, figures):
     result = featquant_command("ablate", study(), "--feature-sets", "side", "--out", "out")
     assert result.returncode == 0, result.stderr
     effects = pd.read_csv("out/effects.csv")

@@ -11,7 +11,7 @@ import featquant
 from featquant.api import plan_study
 
 
-def test_best_first_beats_random_orders_and_gain_grows_with_coverage(study):
+def test_best_first_beats_random_orders_and_gain_grows_with_coverage(study, figures):
     result = featquant_command("curve", study(), "--feature-sets", "side", "--out", "out")
     assert result.returncode == 0, result.stderr
     results = featquant.load_results("out")

@@ -135,7 +135,7 @@ def test_running_out_of_memory_fails_only_that_cell(study):
 
 
 @pytest.mark.parametrize("room", [0, 8_000, 40_000])
-def test_a_full_disk_is_named_and_a_rerun_completes(study, room):
+def test_a_full_disk_is_named_and_a_rerun_completes(study, room, figures):
     """A limit on a file's size makes writes fail as on a full disk: at once, at a cell, or at a figure."""
     config, family = study(), Family()
     featquant.run(config, out="unbroken")
@@ -158,7 +158,7 @@ def test_a_full_disk_is_named_and_a_rerun_completes(study, room):
     pd.testing.assert_frame_equal(scores("out"), scores("unbroken"))
 
 
-def test_every_file_of_a_folder_can_be_cut_short(study):
+def test_every_file_of_a_folder_can_be_cut_short(study, figures):
     config = study(top_n={"lengths": [5]}, feature_sets=IDS_ONLY)
     featquant.run(config, out="out")
     before = scores("out")

@@ -121,13 +121,13 @@ def test_the_reranker_keeps_the_top_and_draws_the_least_similar_from_each_group(
     assert reranked(keep=1) == [[0, 1, 2, 3]]
 
 
-def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study):
+def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study, figures):
     algorithms = ["svd", {"name": "mixed", "extends": "svd", "rerank": {"keep": 0.5}}]
     scores = featquant.run(study(algorithms=algorithms, top_n={"lengths": [10]}), folds=1).scores
     assert scores.rmse[0] == scores.rmse[1] and scores["diversity@10"][1] > scores["diversity@10"][0]
 
 
-def test_ablate_judges_features_by_their_lists(study):
+def test_ablate_judges_features_by_their_lists(study, figures):
     config = study(feature_sets={"all": ["user-id", "genre", "age"]})
     result = featquant_command("ablate", config, "--top-n", "20", "--out", "out")
     assert "By ndcg@20: linear, each feature added to the ids - helps: genre (+" in result.stdout, result.stderr

@@ -15,7 +15,7 @@ from featquant.support.extras import EXTRA_OF
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_wheel_carries_the_configs_and_runs_outside_the_checkout(tmp_path):
+def test_the_wheel_carries_the_configs_and_runs_outside_the_checkout(tmp_path, figures):
     subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT], check=True)
     zipfile.ZipFile(next(tmp_path.glob("featquant-*.whl"))).extractall("site")
     shipped = {path.relative_to("site/featquant") for path in Path("site/featquant/configs").rglob("*.yaml")}

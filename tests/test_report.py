@@ -22,7 +22,7 @@ class Odd:
 """
 
 
-def test_a_run_writes_every_output_and_report_rebuilds_it_without_the_data(study):
+def test_a_run_writes_every_output_and_report_rebuilds_it_without_the_data(study, figures):
     results = featquant.run(study(importance={"feature_set": "all", "trees": 5}), out="out")
     predictions = results.predictions("linear", "all")
     assert list(predictions) == ["user", "item", "fold", "rating", "prediction"]
@@ -46,7 +46,7 @@ def test_a_run_writes_every_output_and_report_rebuilds_it_without_the_data(study
     assert {path: path.read_bytes() for path in written} == written
 
 
-def test_a_figure_of_an_earlier_run_is_removed_and_a_users_own_is_kept(study):
+def test_a_figure_of_an_earlier_run_is_removed_and_a_users_own_is_kept(study, figures):
     featquant.run(study(importance={"feature_set": "ids", "trees": 2}), out="out", folds=1, feature_sets="ids")
     Path("out/figures/mine.png").touch()
     featquant.run(study(), out="out", folds=1, feature_sets="ids")
@@ -79,7 +79,7 @@ def page():
         chromium.close()
 
 
-def test_the_page_opens_on_findings_sorts_its_tables_and_fits_a_phone(study, page, monkeypatch):
+def test_the_page_opens_on_findings_sorts_its_tables_and_fits_a_phone(study, page, monkeypatch, figures):
     monkeypatch.syspath_prepend(TESTS)
     tuned = {"name": "knn", "tune": {"method": "random", "trials": 2}}
     results = featquant.run(study(algorithms=["mean", "linear", tuned, faulty("broken", fault="raise")]), out="out")
@@ -113,7 +113,7 @@ def test_the_page_opens_on_findings_sorts_its_tables_and_fits_a_phone(study, pag
     assert page.complaints == []
 
 
-def test_names_stay_text_in_every_format(study, page):
+def test_names_stay_text_in_every_format(study, page, figures):
     skip_unless(shutil.which("pdflatex"), "pdflatex is not on PATH")
     Path("odd.py").write_text(TAKES_ANYTHING)
     algorithms = [

@@ -18,7 +18,7 @@ def test_every_format_has_a_fixture():
 
 
 @pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
-def test_a_released_store_gives_the_results_it_gave(folder):
+def test_a_released_store_gives_the_results_it_gave(folder, figures):
     shutil.copytree(folder / "store", "out/store")
     assert featquant_command("report", "out").returncode == 0
     for expected in folder.glob("*.csv"):

@@ -44,7 +44,7 @@ def test_a_wrong_sweep_names_its_line(study, values, message):
         swept(study, {"penalty": values})
 
 
-def test_a_sweep_gives_curves_and_is_never_ranked(study):
+def test_a_sweep_gives_curves_and_is_never_ranked(study, figures):
     entry = {
         "name": "genre-mf",
         "params": {"penalty": 1000},

@@ -86,7 +86,7 @@ def test_other_libraries_classes_need_only_yaml(study):
 
 
 @pytest.mark.parametrize(("metric", "best"), [("mae", min), ("ndcg@10", max)])
-def test_the_studys_metric_drives_tuning_selection_verdicts_and_labels(study, metric, best):
+def test_the_studys_metric_drives_tuning_selection_verdicts_and_labels(study, metric, best, figures):
     tune = {"trials": 2, "space": {"alpha": {"choice": [1, 1e9]}}}
     config = study(
         metric=metric, algorithms=[RIDGE | {"tune": tune}], feature_sets={"all": ["user-id", "age", "genre"]}

@@ -21,9 +21,9 @@ CONNECT_SECONDS = 15
 class WarmWorkers:
     """Hands each job to an idle worker, starting one if there is none."""
 
-    def __init__(self) -> None:
+    def __init__(self, started: int = 0) -> None:
         self._lock = threading.Lock()
-        self._idle: list[Worker] = []
+        self._idle: list[Worker] = [Worker() for _ in range(started)]
         self._busy: set[Worker] = set()
         self._closed = False
 
@@ -64,8 +64,9 @@ class Pool:
 
 
 @contextmanager
-def local_pool(jobs: int) -> Iterator[Pool]:
-    workers = WarmWorkers()
+def local_pool(jobs: int, started: int = 0) -> Iterator[Pool]:
+    """So many workers are `started` at once, and the rest when they are needed."""
+    workers = WarmWorkers(started)
     with ThreadPoolExecutor(jobs) as executor:
         try:
             yield Pool(executor, workers.run, lambda: jobs)

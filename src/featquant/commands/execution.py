@@ -99,7 +99,9 @@ class Execution:
     @cached_property
     def _pool(self) -> Pool:
         """Started when it is first needed."""
-        return self._resources.enter_context(dask_pool(self.cluster) if self.cluster else local_pool(self.jobs))
+        if self.cluster:
+            return self._resources.enter_context(dask_pool(self.cluster))
+        return self._resources.enter_context(local_pool(self.jobs, started=min(self.jobs, len(self.pending))))
 
     def _analysis(self) -> Analysis:
         return Analysis(StoredRun(self.store.folder))

@@ -54,7 +54,7 @@ def _entry(row: Any) -> Text:
     elif row.advice == "replaceable":
         text += f" by {row.replaced_by}"
     elif row.advice == "undecided":
-        text += f" (needs {row.detectable:.2g})"
+        text += f" {row.delta:+z.4f} ± {(row.ci_high - row.ci_low) / 2:.4f}"
     if pd.notna(row.advice_where_known) and row.advice_where_known != row.advice:
         text += f"; where known, {row.advice_where_known}"
     return Text(text, STYLES[row.advice])

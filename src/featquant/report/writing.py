@@ -1,6 +1,7 @@
 """Write a results folder's scores, tables, figures, page and manifest from its store."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,7 +23,7 @@ def write_report(analysis: Analysis, force: bool = False) -> None:
     run, folder = analysis.run, analysis.run.store.folder
     forest = run.importance and (run.importance.status, run.importance.seconds)
     placebos = [[cell is not None for cell in each.placebos.values()] for each in run.situations.values()]
-    sources = digest(run.index, to_csv(analysis.scores), forest, placebos, run.store.load_runs())
+    sources = digest(run.index, to_csv(analysis.scores), forest, placebos, run.store.load_runs(), _wants_figures())
     previous = read_manifest(folder).get("report", {"files": {}})
     if not force and previous == {"sources": sources, "files": _sizes(folder, previous["files"])}:
         return
@@ -34,13 +35,17 @@ def write_report(analysis: Analysis, force: bool = False) -> None:
     write_text(folder / "manifest.json", json.dumps(content, indent=1) + "\n")
 
 
+def _wants_figures() -> bool:
+    """On small data they take most of a run's time, which a script that makes many runs can save."""
+    return os.environ.get("FEATQUANT_FIGURES") != "0"
+
+
 def _sizes(folder: Path, files: Iterable[str]) -> dict[str, int]:
     return {name: (folder / name).stat().st_size for name in files if (folder / name).exists()}
 
 
 def _write_files(analysis: Analysis) -> list[str]:
-    # Imported here because a rerun with nothing to do draws nothing.
-    from featquant.report.figures import draw_figures
+    # Imported here because a rerun with nothing to do writes no page.
     from featquant.report.page import render_page
 
     folder, conditions = analysis.run.store.folder, wording.conditions(analysis)
@@ -51,7 +56,11 @@ def _write_files(analysis: Analysis) -> list[str]:
     tables = [table for table in outline.tables() if not table.data.empty]
     for table in tables:
         write_table(folder / "tables", table, conditions)
-    captions = draw_figures(folder / "figures", outline.plots(), conditions)
+    captions = {}
+    if _wants_figures():
+        from featquant.report.figures import draw_figures
+
+        captions = draw_figures(folder / "figures", outline.plots(), conditions)
     images = [(caption, (folder / "figures" / f"{name}.png").read_bytes()) for name, caption in captions.items()]
     write_text(folder / "report.html", render_page(outline, tables, images))
     return [

@@ -13,7 +13,8 @@ from featquant.features.inputs import Inputs
 START_PRECISION = 1.5
 # The first sweeps keep the priors as they are, or factors would be switched off before they have found anything.
 FIXED_SWEEPS = 3
-NOISE_EVERY = 3
+# The further terms and the noise need every row's error, so they are refitted only after so many sweeps.
+TERMS_EVERY = 2
 # However many unknowns there are, this share of the rows counts as evidence of the noise.
 MIN_FREE_SHARE = 0.2
 
@@ -40,17 +41,13 @@ class Fit:
         return fit
 
     def sweep(self, count: int, fixed: int = 0) -> None:
-        matrices = None
         for number in range(count):
-            if matrices is None:
-                matrices = self.users.matrix(self.targets), self.items.matrix(self.targets)
-            self.users.update(self.items, matrices[0], self.precision, learn=number >= fixed)
-            self.items.update(self.users, matrices[1], self.precision, learn=number >= fixed)
-            has_terms, learns_noise = any(term.is_active for term in self.terms), (number + 1) % NOISE_EVERY == 0
-            if has_terms or learns_noise:
+            if number % TERMS_EVERY == 0:
+                by_user, by_item = self.users.matrix(self.targets), self.items.matrix(self.targets)
+            self.users.update(self.items, by_user, self.precision, learn=number >= fixed)
+            self.items.update(self.users, by_item, self.precision, learn=number >= fixed)
+            if (number + 1) % TERMS_EVERY == 0:
                 errors = self._refit_terms()
-                matrices = None if has_terms else matrices
-            if learns_noise:
                 used = self.users.freedom + self.items.freedom + sum(term.freedom for term in self.terms)
                 free = max(len(errors) - used, MIN_FREE_SHARE * len(errors))
                 self.precision = float(np.clip(free / (errors.astype(float) @ errors + 1e-9), 0.5, 1000))

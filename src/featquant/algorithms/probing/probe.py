@@ -30,9 +30,9 @@ class Probe(OwnAlgorithm):
 
     class Settings(Strict):
         factors: int = Field(8, ge=1, le=50)
-        id_sweeps: int = Field(15, ge=1)
+        id_sweeps: int = Field(20, ge=1)
         """Sweeps with the ids alone, which all feature sets of a fold share."""
-        sweeps: int = Field(10, ge=1)
+        sweeps: int = Field(6, ge=1)
         """Further sweeps with the features."""
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:

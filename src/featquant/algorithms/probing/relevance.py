@@ -6,7 +6,8 @@ import numpy as np
 ENTRY_COST = 1
 # A feature with fewer effective parameters than this is dropped for good.
 DROPPED_BELOW = 1e-3
-ROUNDS = 2
+# The first step starts far from the variances, so it updates them several times.
+FIRST_ROUNDS = 3
 
 
 class Relevance:
@@ -16,6 +17,7 @@ class Relevance:
         self.feature_of = np.repeat(np.arange(len(widths)), widths)
         self.variances = np.full(len(widths), variance)
         self.weights = np.zeros((sum(widths), n_targets))
+        self._rounds = FIRST_ROUNDS
 
     @property
     def active(self) -> np.ndarray:
@@ -30,7 +32,7 @@ class Relevance:
         active, n_features = self.active, len(self.variances)
         features = self.feature_of[active]
         moments = gradient + gram @ self.weights[active] * scales
-        for _ in range(ROUNDS):
+        for _ in range(self._rounds):
             spread = np.sqrt(self.variances[features])[:, None]
             values, vectors = np.linalg.eigh(spread * gram * spread.T)
             precisions = values.clip(min=0)[:, None] * scales
@@ -38,7 +40,7 @@ class Relevance:
             determined = np.bincount(features, vectors**2 @ (precisions / (1 + precisions)).sum(axis=1), n_features)
             squares = np.bincount(features, (weights**2).sum(axis=1), n_features)
             self.variances = np.where(determined > DROPPED_BELOW, squares / (determined + ENTRY_COST), 0)
-        self.weights[active] = weights
+        self.weights[active], self._rounds = weights, 1
         self.weights[self.variances[self.feature_of] == 0] = 0
 
 
@@ -59,8 +61,8 @@ class PriorMean:
         by_owner = curvature.mean(axis=1) + 1e-9
         scales = curvature.mean(axis=0) / by_owner.mean()
         # The intercept is free, which centres the columns.
-        table = self.table[:, active]
-        table -= by_owner @ table / by_owner.sum()
+        table = self.table if len(active) == self.table.shape[1] else self.table.take(active, axis=1)
+        table = table - by_owner @ table / by_owner.sum()
         self._last = table, active, relevance.weights[active]
         if len(active):
             weighted = table * np.sqrt(by_owner)[:, None]
