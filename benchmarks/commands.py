@@ -103,3 +103,21 @@ def every_command() -> Rows:
                     command = [sys.executable, "-c", f"import featquant; featquant.{call.format(**names)}"]
                 rows[what][f"{size}, {'Python' if in_python else 'command line'}"] = _time(*command, repeats=1)
     return list(rows.values())
+
+
+def advice() -> Rows:
+    """`init` and `ablate` on MovieLens, and the probe on the controlled study."""
+    rows = []
+    with TemporaryDirectory() as scratch:
+        for name, study in (("MovieLens-100K", "paper"), ("MovieLens-1M", LARGE_STUDY)):
+            data, draft = load_study(study).data, Path(scratch, f"{name}.yaml")
+            ratings, users, items = (obtain_file(t, Path()).absolute() for t in (data.ratings, data.users, data.items))
+            drafting = _time(FEATQUANT, "init", ratings, "--users", users, "--items", items, "-o", draft, repeats=1)
+            ablating = _time(FEATQUANT, "ablate", draft, "--out", Path(scratch, name), repeats=1)
+            situations = pd.read_csv(Path(scratch, name, "advice.csv")).split.nunique()
+            rows.append({"what": f"`init` on {name}", "measured": drafting})
+            rows.append({"what": f"`ablate` of that draft, {situations} situations", "measured": ablating})
+        for command in ("ablate", "curve"):
+            measured = _time(FEATQUANT, command, "controlled", "--out", Path(scratch, command), repeats=1)
+            rows.append({"what": f"`{command} controlled`, 27 features", "measured": measured})
+    return rows

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from featquant.analysis.lists import accuracy
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 from timing import LARGE_STUDY, Rows, encode, seconds, side_by_side
@@ -19,12 +18,15 @@ from featquant.algorithms.factors.myfm import MyFMRegressor
 from featquant.algorithms.isolation.environments import environment_python
 from featquant.algorithms.registry import create
 from featquant.algorithms.views import FieldView
-from featquant.analysis.scores import METRICS
 from featquant.api import plan_study
 from featquant.config.algorithm import AlgorithmSpec, Environment
 from featquant.features.encoding import Encoding
+from featquant.metrics import list_metrics
+from featquant.metrics.base import Answers
+from featquant.metrics.of_ratings import RMSE
 from featquant.study.entries import catalogue_algorithm
 from featquant.training.fitting import fitted
+from featquant.training.goal import ListRequest
 from featquant.training.lists import recommend
 
 CONTEXT = Context(seed=1, scale=(1, 5), scratch=Path())
@@ -83,7 +85,7 @@ def factorisation_machine() -> Rows:
         for work in (partial(_fit_and_predict, spec), _flat):
             started = time.perf_counter()
             predictions = work(train, problem.ratings, test)
-            results.append((time.perf_counter() - started, METRICS["rmse"](truth, predictions)))
+            results.append((time.perf_counter() - started, RMSE().between(truth, predictions)))
         ours, flat = (f"{elapsed:.1f} s, RMSE {rmse:.4f}" for elapsed, rmse in results)
         rows.append(
             {"set": name, "flat myFM": flat, "featquant": ours, "ratio": f"{results[1][0] / results[0][0]:.1f}"}
@@ -111,11 +113,13 @@ def neighbours() -> Rows:
     rows = []
     for data, study, repeats in (("100K", "imputed-knn", 3), ("1M", LARGE_STUDY, 1)):
         plan = plan_study(study)
-        problem = plan.folds.problem(plan.study.baseline_set, 1, with_features=False)
+        problem = plan.folds.problem(plan.study.baseline_set, 1, features={})
         train, test = encode(problem)
         for owner in ("user", "item"):
             options = {"sim_options": {"name": "pearson_baseline", "user_based": owner == "user"}, "verbose": False}
-            peer = AlgorithmSpec.model_validate({"name": "peer", "class": "surprise.KNNBaseline", "params": options})
+            peer = AlgorithmSpec.model_validate(
+                {"name": "peer", "class": "surprise.KNNBaseline", "adapter": "surprise", "params": options}
+            )
             times, predictions = [], {}
             for spec in (peer, catalogue_algorithm(f"{owner}-knn").with_params({"damping": 0})):
                 create(spec, CONTEXT)  # its imports are not timed
@@ -149,17 +153,17 @@ def lists() -> Rows:
     liked = pd.DataFrame({"user": test.users, "item": test.items})[truth >= 4]
 
     def ours() -> None:
-        arrays = recommend(model.predict, encoding, (length,), None, None, None)
-        users, items = test.users[arrays["rows"]], arrays[f"items@{length}"]
-        hits = np.isin(users[:, None] * train.n_items + items, liked.user * train.n_items + liked.item)
-        accuracy(hits, np.full(len(users), length), np.bincount(liked.user, minlength=train.n_users)[users], length)
+        arrays = recommend(model.predict, encoding, train, ListRequest((length,)), None)
+        answers = Answers(test.users, test.items, truth, truth, arrays, train.n_items, relevant_from=4)
+        for metric in list_metrics([length]):
+            metric.score(answers)
 
     def plain() -> None:
         marks = train.rating_matrix(np.ones(len(train))).toarray()
         cosines = cosine_similarity(marks.T)
         for user, relevant in liked.groupby("user").item:
             items = np.flatnonzero(marks[user] == 0)
-            scores = model.predict(encoding.pairs(np.full(len(items), user), items, np.zeros(len(items), int)))
+            scores = model.predict(encoding.pairs(np.full(len(items), user), items, np.zeros(len(items), int), train))
             best = pd.Series(scores, items).nlargest(length).index.to_numpy()
             cosines[np.ix_(best, best)].mean()
             for metric in (Precision(), Recall(), NDCG(n=length)):
@@ -169,4 +173,23 @@ def lists() -> Rows:
     for name in ("genre-mf", "ridge", "user-knn"):
         with fitted(catalogue_algorithm(name), CONTEXT, train, problem.ratings) as model:
             rows.append({"algorithm": name} | side_by_side(seconds(ours), seconds(plain)))
+    return rows
+
+
+def probe() -> Rows:
+    """Whole fits, with nothing shared between them, on all five folds of the controlled study's basic set."""
+    rows = []
+    for seed in (None, 1):
+        plan, row = plan_study("controlled", seed=seed), {}
+        for spec in (each for each in plan.study.algorithms if each.name in ("bayesian-fm", "probe")):
+            create(spec, CONTEXT)  # its imports are not timed
+            errors, times = [], []
+            for fold in plan.folds.numbers:
+                problem = plan.folds.problem("basic-no-stats", fold)
+                (train, test), truth = encode(problem), plan.folds.truth("basic-no-stats", fold).rating.to_numpy()
+                with fitted(spec, Context(fold, problem.scale, Path()), train, problem.ratings) as model:
+                    errors.append(RMSE().between(truth, model.predict(test).clip(*problem.scale)))
+                    times.append(model.fit_seconds)
+            row[spec.name] = f"RMSE {np.mean(errors):.4f}, {np.median(times):.2f} s a fit"
+        rows.append({"split seed": str(plan.study.split.seed)} | row)
     return rows

@@ -33,6 +33,8 @@ BENCHMARKS = {
     "fm": models.factorisation_machine,
     "neighbours": models.neighbours,
     "lists": models.lists,
+    "probe": models.probe,
+    "advice": commands.advice,
     "growth": scaling.growth,
     "verdicts": verdicts.error_rates,
 }

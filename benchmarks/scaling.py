@@ -10,7 +10,7 @@ from stages import our_tables
 from timing import LARGE_STUDY, Rows, seconds
 
 from featquant import api
-from featquant.analysis.stored import record_plan
+from featquant.cells.index import record_plan
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store

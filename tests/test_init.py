@@ -66,7 +66,7 @@ def test_awkward_data_frames_give_a_result():
     assert (results.scores.status == "ok").all()
     rmse = results.table()
     assert (rmse.min(axis=1).drop("mean") < 0.9 * rmse.loc["mean", "ids"]).all()
-    predictions = results.predictions("linear", "all")
+    predictions = results.predictions("ridge", "all")
     assert set(predictions.user) <= set(ratings.customer) and predictions.prediction.between(0, 1).all()
     assert predictions.groupby(["user", "item"]).fold.nunique().max() == 1
     assert "<table" in results._repr_html_()
@@ -153,7 +153,9 @@ def test_the_tutorials_commands_run():
     variables = os.environ | {"PATH": f"{FEATQUANT.parent}:{os.environ['PATH']}"}
     subprocess.run(["bash", "-euc", "\n".join(blocks)], env=variables, check=True)
     table = featquant.load_results("results/shop").table()
-    assert table.loc["linear", "all"] < table.loc["linear", "ids"] and "item-average" in table.index
+    assert table.loc["probe", "all"] < table.loc["probe", "ids"] and "item-average" in table.index
+    advice = featquant.load_results("results/shop-ablation").advice.set_index(["feature", "split"]).advice
+    assert advice["genres", "new-items"] == advice["age", "new-users"] == "keep" != advice["occupation", "new-users"]
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,15 @@ def test_every_format_has_a_fixture():
 def test_a_released_store_gives_the_results_it_gave(folder, figures):
     shutil.copytree(folder / "store", "out/store")
     assert featquant_command("report", "out").returncode == 0
-    for expected in folder.glob("*.csv"):
-        pd.testing.assert_frame_equal(pd.read_csv(f"out/{expected.name}"), pd.read_csv(expected))
+    is_current = int((folder / "store/format").read_text()) == FORMAT
+    for file in folder.rglob("*.csv"):
+        found, expected = pd.read_csv("out" / file.relative_to(folder)), pd.read_csv(file)
+        if "verdict" in expected and not is_current:
+            # Intervals are worked out anew, by today's method. What they are about is the same.
+            found, expected = (
+                each[expected.columns.drop(["ci_low", "ci_high", "verdict"])] for each in (found, expected)
+            )
+        pd.testing.assert_frame_equal(found, expected)
     results = featquant.load_results("out")
     assert len(results.predictions("linear", "all")) == 6000 and results.details("linear", "all", 1)["trials"]
     assert Path("out/store/format").read_text() == (folder / "store/format").read_text()

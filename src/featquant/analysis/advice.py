@@ -82,7 +82,9 @@ def advise(add: Any, drop: Any, metric: Metric, substitutes: Substitutes) -> dic
     def undecided(row: Any) -> dict[str, Any]:
         detectable = max(row.smallest_effect, (row.ci_high - row.ci_low) / 2)
         is_close = row.ci_low * row.ci_high > 0
-        reason = "it has an effect, but about the smallest worth having" if is_close else "there is too little data to say"
+        reason = (
+            "it has an effect, but about the smallest worth having" if is_close else "there is too little data to say"
+        )
         return advice("undecided", row, reason, detectable=detectable)
 
     if drop.verdict == "helps":
