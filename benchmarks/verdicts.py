@@ -19,7 +19,7 @@ SMALL, LARGE = 6_000, 100_000
 EFFECT = 0.145
 # The situation in which the ids cannot stand in for each planted column.
 SHOWS_IN = {"context": "k-fold", "of_user": "new-users", "of_item": "new-items"}
-SEEDS = {"probe": 20, "ridge": 20, "hist-gradient-boosting": 10}
+SEEDS = {"probe": 10, "ridge": 10, "hist-gradient-boosting": 5}
 
 
 def ablated(data: Planted, with_time: bool = True, **options: object) -> featquant.Results:

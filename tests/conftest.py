@@ -26,6 +26,8 @@ FEATQUANT = Path(sys.executable).with_name("featquant")
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FEATQUANT_FIGURES", "0")
+    # The tests run side by side, so a second worker would only add its start-up. Some tests ask for one.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
 @pytest.fixture

@@ -113,6 +113,6 @@ def test_a_study_extends_another(study, tmp_path):
 def test_the_first_block_is_the_publishers_u1(real_data):
     if not (real_data / "ml-100k/u1.test").exists():
         pytest.skip("u1.test is not here")
-    ours = plan_study("best-u1").folds.truth("best", 1).astype(int)
+    ours = plan_study("best-u1").folds.truth("best", 1)[["user", "item", "rating"]].astype(int)
     theirs = pd.read_csv(real_data / "ml-100k/u1.test", sep="\t", header=None).iloc[:, :3]
     assert sorted(ours.values.tolist()) == sorted(theirs.values.tolist())

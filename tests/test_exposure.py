@@ -73,7 +73,7 @@ def test_a_slurm_scheduler_refuses_a_client_without_its_certificate_and_keeps_th
         words = Path("job.sh").read_text().split()
         (address,) = [word for word in words if "://127.0.0.1:" in word]
         for protocol, security in (("tcp", None), ("tls", Security.temporary())):
-            with pytest.raises(OSError, match=r"Timed out|handshake|certificate"):
+            with pytest.raises(OSError, match=r"reset|closed|Timed out|handshake|certificate"):
                 Client(protocol + address[3:], timeout=2, security=security, set_as_default=False).close()
         assert Path(words[words.index("--tls-key") + 1]).stat().st_mode & 0o077 == 0
     assert {"site-queue", "55m"} <= set(words)

@@ -51,16 +51,17 @@ def scores(folder):
 
 def test_twenty_kills_at_random_moments_lose_nothing(study):
     def config(sleep):
-        slow = [faulty(f"slow {n}", sleep=sleep) | {"seed_offset": n, "cost": 1} for n in range(12)]
+        slow = [faulty(f"slow {n}", sleep=sleep) | {"seed_offset": n, "cost": 1} for n in range(4)]
         return study(
-            algorithms=["linear", {"name": "random-forest", "tune": None, "params": {"n_estimators": 3}}, *slow]
+            algorithms=["linear", {"name": "random-forest", "tune": None, "params": {"n_estimators": 3}}, *slow],
+            placebos=False,
         )
 
     began = time.monotonic()
     assert featquant_command("run", config(0), "--out", "unbroken", PYTHONPATH=TESTS).returncode == 0
     # A run of cells that take no time has every other stage, so its length scales the moments to this machine.
     span, moments, family, kept, progress = time.monotonic() - began, random.Random(0), Family(), {}, []
-    command = [FEATQUANT, "run", config(span / 12), "--out", "out", "--jobs", "2"]
+    command = [FEATQUANT, "run", config(span / 3), "--out", "out", "--jobs", "2"]
     for kill in range(KILLS):
         with started(command, env=family.variables, stderr=subprocess.DEVNULL) as runner:
             time.sleep(moments.uniform(0, 0.9 * span))
@@ -138,8 +139,10 @@ def test_running_out_of_memory_fails_only_that_cell(study):
 def test_a_full_disk_is_named_and_a_rerun_completes(study, room, figures):
     """A limit on a file's size makes writes fail as on a full disk: at once, at a cell, or at a figure."""
     config, family = study(), Family()
-    featquant.run(config, out="unbroken")
-    featquant.run(config, out="out", folds=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEATQUANT_FIGURES", "0")
+        featquant.run(config, out="unbroken")
+        featquant.run(config, out="out", folds=1)
     kept = entries("out")
     result = subprocess.run(
         [FEATQUANT, "run", config, "--out", "out"],

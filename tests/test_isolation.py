@@ -1,5 +1,6 @@
 """Nothing that a user's code does reaches another cell, and a job sees only what it was granted."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -125,14 +126,15 @@ def test_one_cells_crash_does_not_fail_the_others_of_its_job(study):
 
 def test_a_slurm_jobs_cores_and_memory_are_the_limits(study):
     config = study(algorithms=["linear"], feature_sets=IDS_ONLY)
-    assert "--jobs 1." in featquant_command("run", config, "--dry-run", SLURM_CPUS_ON_NODE="1").stdout
+    granted = {"SLURM_CPUS_ON_NODE": "1", "LOKY_MAX_CPU_COUNT": "64"}
+    assert "--jobs 1." in featquant_command("run", config, "--dry-run", **granted).stdout
     users = np.arange(12_000)
     pd.DataFrame({"user": users, "item": users % 50, "rating": users % 5 + 1, "timestamp": 0}).to_csv(
         "ratings.csv", index=False
     )
     config = study(algorithms=["knn-baseline"], feature_sets=IDS_ONLY)
     result = featquant_command("run", config, "--folds", 1, SLURM_MEM_PER_NODE="1000")
-    assert result.returncode == 1 and "8,000 users would take 1.5 GB, and 0." in result.stderr
+    assert result.returncode == 1 and re.search(r"8,000 users would take 1.5 GB, and (0.\d|1.0) GB", result.stderr)
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_the_reranker_keeps_the_top_and_draws_the_least_similar_from_each_group(
     assert reranked(keep=1) == [[0, 1, 2, 3]]
 
 
-def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study, figures):
+def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study):
     algorithms = ["svd", {"name": "mixed", "extends": "svd", "rerank": {"keep": 0.5}}]
     scores = featquant.run(study(algorithms=algorithms, top_n={"lengths": [10]}), folds=1).scores
     assert scores.rmse[0] == scores.rmse[1] and scores["diversity@10"][1] > scores["diversity@10"][0]
@@ -129,11 +129,11 @@ def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study, figures
 
 def test_ablate_judges_features_by_their_lists(study, figures):
     config = study(feature_sets={"all": ["user-id", "genre", "age"]})
-    result = featquant_command("ablate", config, "--top-n", "20", "--out", "out")
-    assert "By ndcg@20: linear, each feature added to the ids - helps: genre (+" in result.stdout, result.stderr
+    result = featquant_command("ablate", config, "--top-n", "60", "--out", "out")
+    assert "By ndcg@60: linear, each feature added to the ids - helps: genre (+" in result.stdout, result.stderr
     effects = featquant.load_results("out").list_effects.set_index(["feature", "comparison", "metric"])
     # In a linear model a user's age moves all of that user's scores alike.
-    assert effects.verdict["age", "add", "recall@20"] == "negligible"
+    assert effects.verdict["age", "add", "recall@60"] == "negligible"
     assert Path("out/tables/list_effects.csv").exists()
 
 

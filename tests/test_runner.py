@@ -52,7 +52,7 @@ def test_faults_fail_their_own_cell_and_no_other(study, tmp_path):
 def test_a_rerun_does_only_what_is_missing_or_changed(study):
     def computed(config):
         before = entries("out")
-        featquant.run(config, out="out", jobs=1)
+        featquant.run({"extends": config.name, "placebos": False}, out="out", jobs=1)
         return len(entries("out").items() - before.items())
 
     assert computed(study()) == 12

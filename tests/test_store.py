@@ -18,7 +18,9 @@ def test_every_format_has_a_fixture():
 
 
 @pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
-def test_a_released_store_gives_the_results_it_gave(folder, figures):
+def test_a_released_store_gives_the_results_it_gave(folder, monkeypatch):
+    if folder.name.startswith("format-1"):
+        monkeypatch.delenv("FEATQUANT_FIGURES")
     shutil.copytree(folder / "store", "out/store")
     assert featquant_command("report", "out").returncode == 0
     is_current = int((folder / "store/format").read_text()) == FORMAT

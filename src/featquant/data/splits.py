@@ -15,6 +15,8 @@ MAX_SEED = 2**31 - 1
 FEW, NEARLY_ALL = 0.1, 0.9
 # Where some users are known, so many training rows at most go without their id.
 MAX_HIDDEN = 0.8
+# Very many groups are held out in whole percents, and fewer one by one.
+PERCENT = 100
 
 
 class Split(Strict):
@@ -81,7 +83,8 @@ class Split(Strict):
     def validation(self, rows: Rows, share: float, seed: int) -> Fold:
         """Hold out that share of some training rows, in the way that test rows are held out."""
         groups = self.groups(rows)
-        parts = int(np.clip(len(pd.unique(groups)), 2, 100))
+        n_groups = len(pd.unique(groups))
+        parts = PERCENT if n_groups > PERCENT**2 else max(n_groups, 2)
         n_held_out = np.clip(round(share * parts), 1, parts - 1)
         return self._fold(rows, deal(groups, self.unit, parts, seed) < n_held_out)
 
