@@ -41,6 +41,8 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@# The tests start hundreds of processes, and some shells forbid Python to cache what it compiles.
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n 2
 
 bench: install

@@ -1,0 +1,43 @@
+"""Coarse summaries of all the ratings are found, and strong honest columns are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from featquant.data.leaks import leaking_columns
+
+
+def rated(seed, ratings_an_item, strength=0.5):
+    random = np.random.default_rng(seed)
+    items = np.repeat(np.arange(300), ratings_an_item)
+    users = random.integers(500, size=len(items))
+    level = random.integers(-1, 2, 300)
+    quality = strength * level + random.normal(0, 0.2, 300)
+    ratings = (3 + quality[items] + random.normal(0, 0.8, len(items))).round().clip(1, 5)
+    honest = pd.DataFrame({"quality": quality, "level": level + 3, "shelf": np.array(list("abc"), object)[level]})
+    return users, items, ratings, honest
+
+
+def found(columns, users, items, ratings):
+    return set(leaking_columns({"user": pd.DataFrame(index=range(500)), "item": columns}, users, items, ratings))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_grades_medians_and_shares_are_leaks(seed):
+    users, items, ratings, honest = rated(seed, 15)
+    by_item = pd.Series(ratings).groupby(items)
+    leaks = {
+        "grade": pd.qcut(by_item.mean(), 4, labels=list("dbca")).astype(object),
+        "stars": by_item.mean().round(),
+        "median": by_item.median(),
+        "liked": by_item.agg(lambda own: round(100 * (own >= 4).mean())),
+        "disliked": by_item.agg(lambda own: (own < 3).mean()),
+    }
+    assert found(honest.assign(**leaks), users, items, ratings) == set(leaks)
+
+
+@pytest.mark.parametrize("ratings_an_item", [2, 15, 400])
+@pytest.mark.parametrize("strength", [0, 0.5, 1, 2])
+def test_honest_columns_pass_even_where_they_tell_the_items_apart(ratings_an_item, strength):
+    users, items, ratings, honest = rated(0, ratings_an_item, strength)
+    assert not found(honest, users, items, ratings)
