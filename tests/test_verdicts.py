@@ -53,6 +53,23 @@ def test_a_second_id_does_not_help_trees_in_an_ablation_or_a_run():
     )
 
 
+def test_a_second_id_that_wavers_does_not_help_trees_either():
+    data = Planted.make(0, 12_000, 30)
+    data.ratings["wavering"] = data.add("user", "noise") + data.random.normal(0, 0.002, len(data.ratings))
+    data.users = data.users[["user"]]
+    results = featquant.ablate(drafted(data, algorithms=[QUICK_TREES]), splits="k-fold")
+    assert results.table().loc["trees", "all"] < results.table().loc["trees", "ids"] - 0.005, "the trap is set"
+    assert not FINDINGS & set(results.effects.verdict)
+
+
+def test_the_probe_expects_new_items_to_be_rated_as_the_busy_ones_are():
+    data = Planted.make(0, 20_000, 30)
+    data.ratings["rating"] += 0.5 * np.log(data.ratings.groupby("item").item.transform("size") / 60)
+    study = drafted(data, split={"type": "new-items", "folds": 5}, splits=[])
+    predictions = featquant.run(study, algorithms="probe").predictions("probe", "ids")
+    assert abs((predictions.prediction - predictions.rating).mean()) < 0.03
+
+
 def test_a_coin_flip_alone_helps_nothing_in_a_run():
     data = small()
     data.add("user", "coin", coin=True)

@@ -23,6 +23,16 @@ def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
     return bool(repeats >= MIN_REPEATS and np.array_equal(of_group[groups], codes))
 
 
+def share_explained(values: np.ndarray, groups: np.ndarray) -> float:
+    """The share of the values' variance that lies between the groups, beyond chance. Groups are numbered from 0."""
+    counts = np.bincount(groups)
+    repeats = len(groups) - np.count_nonzero(counts)
+    if repeats < MIN_REPEATS or not values.var():
+        return 0
+    left = values - (np.bincount(groups, values) / counts.clip(min=1))[groups]
+    return float(1 - left @ left / repeats / values.var())
+
+
 def move_to_owners(tables: dict[str, pd.DataFrame], positions: dict[str, np.ndarray]) -> None:
     """A column of the ratings that is constant for each item or user joins their table."""
     for name in list(tables["rating"]):

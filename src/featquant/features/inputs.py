@@ -79,6 +79,13 @@ class Inputs:
     def take(self, rows: np.ndarray | slice) -> "Inputs":
         return replace(self, lookups={name: positions[rows] for name, positions in self.lookups.items()})
 
+    def hidden_shares(self) -> dict[str, float]:
+        """For the user and the item: the share of test rows in which they are expected to be new."""
+        if not self.origin:
+            return {}
+        rows, split = self.origin
+        return split.hidden_shares(rows.take(self.lookups["rating"]))
+
     def validation(self, share: float, seed: int) -> Fold:
         """Hold out a share of these rows as test rows are held out, for an algorithm that validates by itself."""
         assert self.origin

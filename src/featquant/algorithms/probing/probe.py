@@ -72,6 +72,9 @@ class Probe(OwnAlgorithm):
         terms = self._terms([block for block in blocks if block.owner == "rating"], tables)
         fit = self._once("start", lambda: self._start(np.arange(len(self.train)))).with_features(tables, terms)
         fit.sweep(self.settings.sweeps)
+        # In other situations, an unseen owner is one with hardly any ratings.
+        for owner in self._once("newcomers", self.train.hidden_shares):
+            (fit.users if owner == "user" else fit.items).expect_busy_newcomers()
         return fit
 
     def _columns(self, block: Block) -> Columns:

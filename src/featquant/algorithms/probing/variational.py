@@ -98,6 +98,10 @@ class Side:
         for columns, prior in self.priors:
             self.expected[:, columns] += prior.take(share)
 
+    def expect_busy_newcomers(self) -> None:
+        """Most ratings of new owners will be of the busy ones, and those differ: popular films are liked more."""
+        self.means[self.counts == 0] += self.counts @ (self.means - self.expected) / self.counts.sum()
+
     def shifts(self, feature: int, changes: np.ndarray) -> np.ndarray:
         """How the bias and the factors move with these changes of one feature's columns."""
         relevances = [prior.relevance for _, prior in self.priors]
