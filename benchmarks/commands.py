@@ -109,14 +109,18 @@ def advice() -> Rows:
     """`init` and `ablate` on MovieLens, and the probe on the controlled study."""
     rows = []
     with TemporaryDirectory() as scratch:
-        for name, study in (("MovieLens-100K", "paper"), ("MovieLens-1M", LARGE_STUDY)):
+        for name, study, situations in (
+            ("MovieLens-100K", "paper", ["k-fold,new-users,new-items,time", "k-fold"]),
+            ("MovieLens-1M", LARGE_STUDY, ["k-fold"]),
+        ):
             data, draft = load_study(study).data, Path(scratch, f"{name}.yaml")
             ratings, users, items = (obtain_file(t, Path()).absolute() for t in (data.ratings, data.users, data.items))
             drafting = _time(FEATQUANT, "init", ratings, "--users", users, "--items", items, "-o", draft, repeats=1)
-            ablating = _time(FEATQUANT, "ablate", draft, "--out", Path(scratch, name), repeats=1)
-            situations = pd.read_csv(Path(scratch, name, "advice.csv")).split.nunique()
             rows.append({"what": f"`init` on {name}", "measured": drafting})
-            rows.append({"what": f"`ablate` of that draft, {situations} situations", "measured": ablating})
+            for number, splits in enumerate(situations):
+                out = Path(scratch, f"{name}-{number}")
+                measured = _time(FEATQUANT, "ablate", draft, "--splits", splits, "--out", out, repeats=1)
+                rows.append({"what": f"`ablate` of that draft: {splits.replace(',', ', ')}", "measured": measured})
         for command in ("ablate", "curve"):
             measured = _time(FEATQUANT, command, "controlled", "--out", Path(scratch, command), repeats=1)
             rows.append({"what": f"`{command} controlled`, 27 features", "measured": measured})
