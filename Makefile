@@ -43,7 +43,7 @@ test: install
 	$(BIN)/lint-imports
 	@# The tests start hundreds of processes, and some shells forbid Python to cache what it compiles.
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 bench: install
 	$(BIN)/python benchmarks/run.py $(ONLY)

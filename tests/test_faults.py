@@ -61,10 +61,17 @@ def test_twenty_kills_at_random_moments_lose_nothing(study):
     assert featquant_command("run", config(0), "--out", "unbroken", PYTHONPATH=TESTS).returncode == 0
     # A run of cells that take no time has every other stage, so its length scales the moments to this machine.
     span, moments, family, kept, progress = time.monotonic() - began, random.Random(0), Family(), {}, []
-    command = [FEATQUANT, "run", config(span / 3), "--out", "out", "--jobs", "2"]
+    command = [FEATQUANT, "run", config(0.5), "--out", "out", "--jobs", "2"]
+
+    def has_moved_on():
+        return len(entries("out")) > len(kept) or runner.poll() is not None
+
     for kill in range(KILLS):
         with started(command, env=family.variables, stderr=subprocess.DEVNULL) as runner:
-            time.sleep(moments.uniform(0, 0.9 * span))
+            # Most moments fall into the start. Every fourth falls among the cells, however slow the machine is.
+            if kill % 4 == 0:
+                wait_until(has_moved_on)
+            time.sleep(moments.uniform(0, 0.5 if kill % 4 == 0 else 0.6 * span))
             runner.send_signal([signal.SIGINT, signal.SIGTERM, signal.SIGKILL][kill % 3])
             runner.wait(60)
         wait_until(lambda: not family.members(), 20)

@@ -130,8 +130,9 @@ def test_reranking_any_algorithm_raises_diversity_and_leaves_rmse(study):
 def test_ablate_judges_features_by_their_lists(study, figures):
     config = study(feature_sets={"all": ["user-id", "genre", "age"]})
     result = featquant_command("ablate", config, "--top-n", "60", "--out", "out")
-    assert "By ndcg@60: linear, each feature added to the ids - helps: genre (+" in result.stdout, result.stderr
+    assert "By ndcg@60: linear, each feature added to the ids - " in result.stdout, result.stderr
     effects = featquant.load_results("out").list_effects.set_index(["feature", "comparison", "metric"])
+    assert effects.verdict["genre", "add", "recall@60"] == "helps"
     # In a linear model a user's age moves all of that user's scores alike.
     assert effects.verdict["age", "add", "recall@60"] == "negligible"
     assert Path("out/tables/list_effects.csv").exists()

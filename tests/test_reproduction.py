@@ -53,7 +53,7 @@ def test_deterministic_algorithms_match_the_paper(real_data):
 def test_xgboost_matches_the_paper(real_data):
     # The largest set is the one that later releases of XGBoost miss.
     sets = ["stripped-no-stats", "feature-expansion-with-stats"]
-    assert_published(featquant.run("paper", algorithms="xgboost", feature_sets=sets), 2)
+    assert_published(featquant.run("paper", algorithms="xgboost", feature_sets=sets, jobs=2), 2)
 
 
 @pytest.mark.parametrize(("present", "outcome"), [([], "1 skipped"), (["ml-100k/u.data"], "1 error")])

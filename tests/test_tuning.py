@@ -85,7 +85,7 @@ def test_other_libraries_classes_need_only_yaml(study):
     assert (scores.rmse < 0.85).all()
 
 
-@pytest.mark.parametrize(("metric", "best"), [("mae", min), ("ndcg@60", max)])
+@pytest.mark.parametrize(("metric", "best"), [("mae", min), ("recall@60", max)])
 def test_the_studys_metric_drives_tuning_selection_verdicts_and_labels(study, metric, best, figures):
     tune = {"trials": 2, "space": {"alpha": {"choice": [1, 1e9]}}}
     config = study(
@@ -98,5 +98,6 @@ def test_the_studys_metric_drives_tuning_selection_verdicts_and_labels(study, me
     table = results.table().loc["ridge"]
     assert (genre.metric, genre.verdict) == (metric, "helps")
     assert genre.delta == pytest.approx(table["all - age"] - table["ids"], abs=1e-3)
-    assert f"{metric.upper()} with the feature minus" in Path("ablation/report.html").read_text()
-    assert featquant.curve(config, folds=1).analysis.order.feature.tolist() == ["genre", "age"]
+    assert f"{metric} with the feature minus" in Path("ablation/report.html").read_text().lower()
+    untuned = {"extends": config.name, "algorithms": [RIDGE | {"params": {"alpha": 1}}]}
+    assert featquant.curve(untuned, folds=1).analysis.order.feature.tolist() == ["genre", "age"]

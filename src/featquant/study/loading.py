@@ -41,7 +41,7 @@ def load_study(
     """`seed` and `top_n` replace the study's own. Those of `algorithms` that only the catalogue has are added."""
     path = find_study(config)
     document = Document(path, None, dict(config)) if isinstance(config, Mapping) else Document.read(path)
-    document.content = _inherited(document, [path.resolve()])
+    document.content = _inherited(document, [] if isinstance(config, Mapping) else [path.resolve()])
     _ask_for_lists(document.content, top_n)
     content = _expand(document, catalogue.budget(budget), algorithms)
     named_splits = _take_named_splits(content)
