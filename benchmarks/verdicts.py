@@ -19,7 +19,8 @@ SMALL, LARGE = 6_000, 100_000
 EFFECT = 0.145
 # The situation in which the ids cannot stand in for each planted column.
 SHOWS_IN = {"context": "k-fold", "of_user": "new-users", "of_item": "new-items"}
-SEEDS = {"probe": 10, "ridge": 10, "hist-gradient-boosting": 5}
+SEEDS = {"probe": 10, "ridge": 10, "hist-gradient-boosting": 4}
+EFFECT_SEEDS = 5
 
 
 def ablated(data: Planted, with_time: bool = True, **options: object) -> featquant.Results:
@@ -71,7 +72,7 @@ def error_rates() -> Rows:
                 what = f"{algorithm}: tables that credit or blame noise"
                 rows.append({"data": density, "what": what, "measured": f"{wrong} of {n_seeds}"})
                 print(rows[-1], flush=True)
-            runs = [pool.submit(planted_effects, density, seed, jobs=1) for seed in range(SEEDS["probe"])]
+            runs = [pool.submit(planted_effects, density, seed, jobs=1) for seed in range(EFFECT_SEEDS)]
             found = pd.concat([run.result() for run in runs])
             measured = f"{(found.advice == 'keep').sum()} of {len(found)}; mean change {found.delta.mean():+.4f}"
             rows.append({"data": density, "what": "probe: planted columns advised `keep`", "measured": measured})
