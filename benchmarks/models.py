@@ -153,7 +153,7 @@ def lists() -> Rows:
     liked = pd.DataFrame({"user": test.users, "item": test.items})[truth >= 4]
 
     def ours() -> None:
-        arrays = recommend(model.predict, encoding, train, ListRequest((length,)), None)
+        arrays = recommend(model, encoding, train, ListRequest((length,)), None)
         answers = Answers(test.users, test.items, truth, truth, arrays, train.n_items, relevant_from=4)
         for metric in list_metrics([length]):
             metric.score(answers)

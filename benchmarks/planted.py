@@ -1,4 +1,4 @@
-"""Seeded ratings with a known truth, written as a user's three files."""
+"""Seeded ratings and clicks with a known truth, written as a user's three files."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,8 +52,55 @@ class Planted:
     def write(self, folder: Path, with_time: bool = True) -> dict[str, Path]:
         """The files, by the names of `featquant.init`'s arguments. Ratings are halves from 1 to 5."""
         ratings = self.ratings.assign(rating=(2 * self.ratings.rating).round().clip(2, 10) / 2)
-        tables = {"ratings": ratings if with_time else ratings.drop(columns="timestamp")}
-        tables |= {name: table for name, table in (("users", self.users), ("items", self.items)) if table.shape[1] > 1}
-        for name, table in tables.items():
-            table.to_csv(folder / f"{name}.csv", index=False)
-        return {name: folder / f"{name}.csv" for name in tables}
+        return _written(folder, ratings, self.users, self.items, with_time)
+
+
+@dataclass
+class PlantedClicks:
+    """Users choose items by their popularity and by two factors. Side columns are added one by one."""
+
+    random: np.random.Generator
+    # The logarithm of each user's odds for each item.
+    odds: np.ndarray
+    clicks_a_user: int
+    users: pd.DataFrame
+    items: pd.DataFrame
+    of_days: dict[str, np.ndarray]
+
+    @classmethod
+    def make(cls, seed: int, n_clicks: int, clicks_a_user: int) -> "PlantedClicks":
+        random = np.random.default_rng(seed)
+        n_users, n_items = n_clicks // clicks_a_user, max(n_clicks // 60, 5 * clicks_a_user)
+        odds = random.normal(0, 0.8, (n_users, 2)) @ random.normal(0, 0.8, (2, n_items)) + random.normal(0, 1, n_items)
+        users, items = pd.DataFrame({"user": range(n_users)}), pd.DataFrame({"item": range(n_items)})
+        return cls(random, odds, clicks_a_user, users, items, {})
+
+    def add(self, owner: str, name: str, effect: float = 0, coin: bool = False) -> None:
+        """A column for each "user", "item" or "day". With an effect, each of the other side has a taste for it."""
+        size = {"user": len(self.users), "item": len(self.items), "day": DAYS}[owner]
+        values = self.random.choice([-1.0, 1.0], size) if coin else self.random.normal(size=size).round(3)
+        table = {"user": self.users, "item": self.items, "day": self.of_days}[owner]
+        table[name] = np.where(values > 0, "heads", "tails") if coin else values
+        if owner == "user":
+            self.odds += np.outer(values, self.random.normal(0, effect, len(self.items)))
+        elif owner == "item":
+            self.odds += np.outer(self.random.normal(0, effect, len(self.users)), values)
+
+    def write(self, folder: Path, with_time: bool = True) -> dict[str, Path]:
+        counts = 1 + self.random.poisson(self.random.gamma(3, (self.clicks_a_user - 1) / 3, len(self.users)))
+        places = np.argsort(np.argsort(-self.odds - self.random.gumbel(size=self.odds.shape)))
+        users, items = np.nonzero(places < counts[:, None])
+        days = self.random.integers(DAYS, size=len(users))
+        clicks = pd.DataFrame({"user": users, "item": items} | {name: of[days] for name, of in self.of_days.items()})
+        clicks["timestamp"] = FIRST_DAY + days * DAY + self.random.integers(DAY, size=len(users))
+        return _written(folder, clicks.sort_values("timestamp"), self.users, self.items, with_time)
+
+
+def _written(
+    folder: Path, rows: pd.DataFrame, users: pd.DataFrame, items: pd.DataFrame, with_time: bool
+) -> dict[str, Path]:
+    tables = {"ratings": rows if with_time else rows.drop(columns="timestamp")}
+    tables |= {name: table for name, table in (("users", users), ("items", items)) if table.shape[1] > 1}
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return {name: folder / f"{name}.csv" for name in tables}

@@ -11,11 +11,13 @@ from pathlib import Path
 from featquant.cells.worker import VARIABLES
 
 # Like a cell, each measurement gets one thread. The libraries read this when they load.
-if not VARIABLES.items() <= os.environ.items():
-    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | VARIABLES)
+ONE_THREAD = {name: value for name, value in VARIABLES.items() if name != "LOKY_MAX_CPU_COUNT"}
+if not ONE_THREAD.items() <= os.environ.items():
+    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | ONE_THREAD)
 
 import commands
 import models
+import rankers
 import scaling
 import stages
 import verdicts
@@ -33,10 +35,13 @@ BENCHMARKS = {
     "fm": models.factorisation_machine,
     "neighbours": models.neighbours,
     "lists": models.lists,
+    "rankers": rankers.against_lenskit,
+    "outside": rankers.outside_figures,
     "probe": models.probe,
     "advice": commands.advice,
     "growth": scaling.growth,
     "verdicts": verdicts.error_rates,
+    "ranking-verdicts": verdicts.ranking_error_rates,
 }
 
 

@@ -2,13 +2,15 @@
 
 import io
 import os
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from planted import Planted
+from planted import Planted, PlantedClicks
 from timing import Rows
 
 import featquant
@@ -21,9 +23,13 @@ EFFECT = 0.145
 SHOWS_IN = {"context": "k-fold", "of_user": "new-users", "of_item": "new-items"}
 SEEDS = {"probe": 10, "ridge": 10, "hist-gradient-boosting": 4}
 EFFECT_SEEDS = 5
+CLICKS_A_USER = {"dense": 30, "sparse": 8}
+MANY_CLICKS, CLICK_SEEDS = 50_000, 10
+# The spread of the tastes for a planted column, in log odds.
+TASTE = 0.6
 
 
-def ablated(data: Planted, with_time: bool = True, **options: object) -> featquant.Results:
+def ablated(data: Planted | PlantedClicks, with_time: bool = True, **options: object) -> featquant.Results:
     """As a user does it."""
     with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         files = data.write(Path(folder), with_time)
@@ -57,24 +63,57 @@ def planted_effects(density: str, seed: int, **options: object) -> pd.DataFrame:
     return advice[advice.feature.map(SHOWS_IN) == advice.split]
 
 
+def noise_in_clicks(density: str, seed: int, **options: object) -> pd.DataFrame:
+    data = PlantedClicks.make(seed, SMALL, CLICKS_A_USER[density])
+    data.add("user", "noise_of_user")
+    data.add("item", "noise_of_item")
+    data.add("item", "noise_coin", coin=True)
+    data.add("day", "noise_of_day", coin=True)
+    effects = ablated(data, **options).effects
+    return effects[effects.feature.str.startswith("noise")]
+
+
+def effects_in_clicks(density: str, seed: int, **options: object) -> pd.DataFrame:
+    data = PlantedClicks.make(seed, MANY_CLICKS, CLICKS_A_USER[density])
+    for owner in ("user", "item"):
+        data.add(owner, f"of_{owner}", TASTE)
+    advice = ablated(data, with_time=False, splits=["new-users", "new-items"], **options).advice
+    return advice[advice.feature.map(SHOWS_IN) == advice.split]
+
+
 def _without_figures() -> None:
     os.environ["FEATQUANT_FIGURES"] = "0"
 
 
 def error_rates() -> Rows:
     rows = []
-    with ProcessPoolExecutor(2, initializer=_without_figures) as pool:
-        for density in RATINGS_A_USER:
-            for algorithm, n_seeds in SEEDS.items():
-                runs = [pool.submit(noise_effects, algorithm, density, seed, jobs=1) for seed in range(n_seeds)]
-                tables = [run.result() for run in runs]
-                wrong = sum(table.verdict.isin(["helps", "hurts"]).any() for table in tables)
-                what = f"{algorithm}: tables that credit or blame noise"
-                rows.append({"data": density, "what": what, "measured": f"{wrong} of {n_seeds}"})
-                print(rows[-1], flush=True)
-            runs = [pool.submit(planted_effects, density, seed, jobs=1) for seed in range(EFFECT_SEEDS)]
-            found = pd.concat([run.result() for run in runs])
-            measured = f"{(found.advice == 'keep').sum()} of {len(found)}; mean change {found.delta.mean():+.4f}"
-            rows.append({"data": density, "what": "probe: planted columns advised `keep`", "measured": measured})
-            print(rows[-1], flush=True)
+    for density in RATINGS_A_USER:
+        for algorithm, n_seeds in SEEDS.items():
+            rows.append(_wrong(density, algorithm, _each_seed(partial(noise_effects, algorithm, density), n_seeds)))
+        rows.append(_kept(density, _each_seed(partial(planted_effects, density), EFFECT_SEEDS)))
     return rows
+
+
+def ranking_error_rates() -> Rows:
+    rows = []
+    for density in CLICKS_A_USER:
+        rows.append(_wrong(density, "probe", _each_seed(partial(noise_in_clicks, density), CLICK_SEEDS)))
+        rows.append(_kept(density, _each_seed(partial(effects_in_clicks, density), CLICK_SEEDS)))
+    return rows
+
+
+def _each_seed(case: Callable[..., pd.DataFrame], n_seeds: int) -> list[pd.DataFrame]:
+    with ProcessPoolExecutor(2, initializer=_without_figures) as pool:
+        return list(pool.map(partial(case, jobs=1), range(n_seeds)))
+
+
+def _wrong(density: str, algorithm: str, tables: list[pd.DataFrame]) -> dict[str, str]:
+    wrong = sum(table.verdict.isin(["helps", "hurts"]).any() for table in tables)
+    what = f"{algorithm}: tables that credit or blame noise"
+    return {"data": density, "what": what, "measured": f"{wrong} of {len(tables)}"}
+
+
+def _kept(density: str, tables: list[pd.DataFrame]) -> dict[str, str]:
+    found = pd.concat(tables)
+    measured = f"{(found.advice == 'keep').sum()} of {len(found)}; mean change {found.delta.mean():+.4f}"
+    return {"data": density, "what": "probe: planted columns advised `keep`", "measured": measured}

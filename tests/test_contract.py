@@ -6,7 +6,9 @@ import numpy as np
 import psutil
 import pytest
 from conftest import need_algorithm
+from planted import PlantedClicks
 
+import featquant
 from featquant.api import plan_study
 from featquant.cells.jobs.errands import CheckJob
 from featquant.cells.jobs.fit import FitJob, Request
@@ -14,11 +16,14 @@ from featquant.cells.pools import WarmWorkers
 from featquant.cells.software import software_of
 from featquant.config import catalogue
 from featquant.data.rows import Rows
+from featquant.metrics.base import Answers
+from featquant.metrics.of_lists import NDCG
 from featquant.metrics.of_ratings import RMSE
 from featquant.study.entries import catalogue_algorithm
-from featquant.training.goal import Goal
+from featquant.training.goal import Goal, ListRequest
 
 NAMES = catalogue.names("algorithm")
+RANKERS = ["popular", "ease", "implicit-als", "bpr", "implicit-item-knn", "lightgbm-ranker"]
 # Limits that make the AutoML tools stop by count rather than by the clock, so that they repeat.
 BY_COUNT = {
     "auto-sklearn": {"smac_scenario_args": {"runcount_limit": 1}, "per_run_time_limit": 60},
@@ -63,7 +68,38 @@ def run(workers, spec, problem, seed=1):
     return workers.run(FitJob(spec, problem, Goal(RMSE()), seed, requests, software_of(spec).digest))[0]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.fixture(scope="module")
+def clicks(tmp_path_factory):
+    """User 0 and item 0 have test rows only."""
+    data = PlantedClicks.make(0, 8000, 20)
+    data.add("item", "colour", 0.5)
+    files = data.write(tmp_path_factory.mktemp("clicks"), with_time=False)
+    problem = plan_study(featquant.init(files.pop("ratings"), **files)).folds.problem("all", 1)
+    rows = problem.training_rows
+    held_out = (rows.users == 0) | (rows.items == 0) | (np.random.default_rng(0).random(len(rows)) < 0.2)
+    return problem.within_training((np.flatnonzero(~held_out), np.flatnonzero(held_out)))
+
+
+@pytest.mark.parametrize("name", [*RANKERS, "probe"])
+def test_a_ranker_lists_for_everyone_beats_chance_and_repeats(workers, clicks, name):
+    need_algorithm(name)
+    spec = catalogue_algorithm(name, feedback="interactions")
+    request = Request(tuple(clicks.features) if spec.uses_features else (), ListRequest((10,)))
+    job = FitJob(spec, clicks, Goal(NDCG(10)), 1, [request], software_of(spec).digest)
+    (first,), (again,) = workers.run(job), workers.run(job)
+    assert first.status == "ok", first.message + first.log
+    train, test = clicks.training_rows, clicks.rows.take(slice(len(clicks.ratings), None))
+    lists, users = first.arrays["items@10"], test.users[first.arrays["rows"]]
+    assert not len(first.values) and set(users) == set(test.users) and lists.min() >= 0
+    assert not np.isin(Rows(np.repeat(users, 10), lists.ravel()).pairs(), train.pairs()).any()
+    answers = Answers(
+        test.users, test.items, np.ones(len(test)), first.values, first.arrays, len(clicks.tables["item"])
+    )
+    assert NDCG(10).score(answers) > 0.15, "chance gives 0.06"
+    assert np.array_equal(lists, again.arrays["items@10"])
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in RANKERS])
 def test_predicts_every_row_beats_the_mean_and_repeats(workers, task, name):
     (problem, truth), spec = task, quick(name)
     first = run(workers, spec, problem)

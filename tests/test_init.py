@@ -148,10 +148,20 @@ def test_the_schema_accepts_our_studies_and_refuses_a_misspelt_key():
         jsonschema.validate(yaml.safe_load(Path("draft.yaml").read_text()) | {"split": {"fodls": 2}}, schema)
 
 
-def test_the_tutorials_commands_run():
-    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text())
+def follow(page):
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs" / page).read_text())
     variables = os.environ | {"PATH": f"{FEATQUANT.parent}:{os.environ['PATH']}"}
     subprocess.run(["bash", "-euc", "\n".join(blocks)], env=variables, check=True)
+
+
+def test_the_commands_for_clicks_run():
+    follow("interactions.md")
+    results = featquant.load_results("results/clicks-ablation")
+    assert results.advice.feature.tolist() == ["genres"] and results.effects.delta.min() > 0
+
+
+def test_the_tutorials_commands_run():
+    follow("tutorial.md")
     table = featquant.load_results("results/shop").table()
     assert table.loc["probe", "all"] < table.loc["probe", "ids"] and "item-average" in table.index
     advice = featquant.load_results("results/shop-ablation").advice.set_index(["feature", "split"]).advice

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from featquant.config.dataset import DataSpec
+from featquant.data.dataset import Dataset
 from featquant.data.leaks import leaking_columns
 
 
@@ -19,7 +21,9 @@ def rated(seed, ratings_an_item, strength=0.5):
 
 
 def found(columns, users, items, ratings):
-    return set(leaking_columns({"user": pd.DataFrame(index=range(500)), "item": columns}, users, items, ratings))
+    spec = DataSpec.model_validate({"ratings": {"path": "", "scale": [1, 5]}})
+    tables = {"user": pd.DataFrame(index=range(500)), "item": columns}
+    return set(leaking_columns(Dataset(spec, users, items, ratings, tables, len(users), 0), columns))
 
 
 @pytest.mark.parametrize("seed", range(3))

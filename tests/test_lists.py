@@ -1,5 +1,6 @@
 """Top-N lists: who is a candidate, what the metrics are, and the re-ranker."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,15 @@ from conftest import featquant_command
 from scipy import sparse
 
 import featquant
+from featquant.algorithms.base import Algorithm
 from featquant.api import plan_study
 from featquant.config.ranking import Rerank
 from featquant.features.encoding import Encoding
 from featquant.metrics import list_metrics
 from featquant.metrics.base import Answers
+from featquant.study.entries import catalogue_algorithm
 from featquant.training import lists as ranking
+from featquant.training.fitting import Model
 from featquant.training.goal import ListRequest
 
 DISTANCE = """
@@ -43,9 +47,17 @@ def test_metrics_agree_with_lenskit_on_the_same_lists(study):
         for name, values in found.items():
             assert results.scores[f"{name}@{length}"][0] == pytest.approx(values.mean(), abs=1e-6)
         distinct = lists.explode().nunique()
-        assert results.scores[[f"aggregate_diversity@{length}", f"coverage@{length}"]].values.tolist() == [
+        assert results.scores[[f"aggregate_diversity@{length}", f"coverage@{length}"]].values.tolist()[:1] == [
             [distinct, distinct / 200]
         ]
+
+
+def model_of(function):
+    class Given(Algorithm):
+        configure = fit = staticmethod(lambda *_: None)
+        predict = staticmethod(function)
+
+    return Model(Given(catalogue_algorithm("mean"), None), 0)
 
 
 def test_lists_hold_each_users_best_unrated_items_whatever_the_batches(study, monkeypatch):
@@ -59,7 +71,7 @@ def test_lists_hold_each_users_best_unrated_items_whatever_the_batches(study, mo
 
     monkeypatch.setattr(ranking, "BATCH_VALUES", 1500)
     monkeypatch.setattr(ranking, "BATCH_PAIRS", 2000)
-    arrays = ranking.recommend(predict, encoding, encoding.train, ListRequest((5,), 40), None)
+    arrays = ranking.recommend(model_of(predict), encoding, encoding.train, ListRequest((5,), 40), None)
     scores[encoding.train.users, encoding.train.items] = -1
     assert np.array_equal(arrays["items@5"], np.argsort(-scores[encoding.test.users[arrays["rows"]]])[:, :5])
     assert len(arrays["rows"]) == 40 and max(sizes) <= 1500 / len(encoding.train.columns)
@@ -67,7 +79,9 @@ def test_lists_hold_each_users_best_unrated_items_whatever_the_batches(study, mo
 
 def test_ties_follow_a_fixed_order_that_is_not_the_ids(study):
     encoding = Encoding(plan_study(study()).folds.problem("ids", 1))
-    arrays = ranking.recommend(lambda rows: np.ones(len(rows)), encoding, encoding.train, ListRequest((4,)), None)
+    arrays = ranking.recommend(
+        model_of(lambda rows: np.ones(len(rows))), encoding, encoding.train, ListRequest((4,)), None
+    )
     rated = encoding.train.items[encoding.train.users == encoding.test.users[arrays["rows"][0]]]
     assert (
         list(arrays["items@4"][0])
@@ -89,7 +103,11 @@ def test_a_candidate_has_the_features_of_a_test_row_and_the_users_latest_context
     )
     train, test = encoding.train, encoding.test
     times = train.matrix()[:, -1]
-    pairs = encoding.pairs(test.users, test.items, ranking.latest_rows(train, times)[test.users], train).matrix()
+    rows = encoding.problem.rows
+    fold = np.arange(len(train)), np.arange(len(train), len(rows))
+    firsts, contexts = replace(rows, recency=rows.times).lists_asked(fold)
+    latest = pd.Series(contexts, test.users[firsts])[test.users].to_numpy()
+    pairs = encoding.pairs(test.users, test.items, latest, train).matrix()
     assert np.array_equal(pairs[:, :-1], test.matrix()[:, :-1])
     assert list(pairs[:, -1]) == list(pd.Series(times).groupby(train.users).max()[test.users])
 

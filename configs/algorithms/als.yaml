@@ -3,3 +3,4 @@ category: RecSysMF
 class: lenskit.als.BiasedMFScorer
 params: {embedding_size: 100, epochs: 20, user_embeddings: prefer}
 cost: 5
+for_interactions: null

@@ -3,3 +3,4 @@ category: RecSysMF
 class: lenskit.knn.ItemKNNScorer
 params: {max_nbrs: 20}
 cost: 2
+for_interactions: null

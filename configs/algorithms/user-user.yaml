@@ -3,3 +3,4 @@ category: RecSysMF
 class: lenskit.knn.UserKNNScorer
 params: {max_nbrs: 20}
 cost: 3
+for_interactions: null

@@ -18,7 +18,7 @@ from featquant.errors import InputError, unknown_name
 from featquant.results import Results
 from featquant.study.derived import ablation_study, curve_study
 from featquant.study.loading import Config
-from featquant.study.model import Study
+from featquant.study.model import POPULAR, Study
 from featquant.study.situations import situations
 
 log = logging.getLogger(__name__)
@@ -164,8 +164,9 @@ def _prepare(config: Config, options: RunOptions, valid: type) -> Prepared:
 
 def _narrowed(study: Study, options: RunOptions) -> Study:
     """To the probe, if that is to be used alone."""
-    probes = [spec for spec in study.algorithms if spec.name == PROBE]
-    return study.model_copy(update={"algorithms": probes}) if probes and options.get("algorithms") is None else study
+    if options.get("algorithms") is not None or PROBE not in [spec.name for spec in study.algorithms]:
+        return study
+    return study.model_copy(update={"algorithms": [s for s in study.algorithms if s.name in (PROBE, POPULAR)]})
 
 
 def _whole_set(options: RunOptions) -> str | None:

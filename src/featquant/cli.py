@@ -24,7 +24,7 @@ Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of
 
 @app.command()
 def init(
-    ratings: Annotated[Path, typer.Argument(help="A file with one rating a row.")],
+    ratings: Annotated[Path, typer.Argument(help="A file with one rating, click or purchase a row.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="CONFIG", help="The study to write.")],
     users: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A table of users; may repeat.")] = None,
     items: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A table of items; may repeat.")] = None,
@@ -32,6 +32,9 @@ def init(
     user: Annotated[str | None, typer.Option(metavar="COLUMN", help="The user's column: name or number.")] = None,
     item: Annotated[str | None, typer.Option(metavar="COLUMN", help="The item's column.")] = None,
     rating: Annotated[str | None, typer.Option(metavar="COLUMN", help="The rating's column.")] = None,
+    count: Annotated[str | None, typer.Option(metavar="COLUMN", help="How often an item was chosen.")] = None,
+    interactions: Annotated[bool, typer.Option("--interactions", help="The rows have no rating.")] = False,
+    liked_from: Annotated[float | None, typer.Option(help="Take ratings of at least this as interactions.")] = None,
     day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")] = None,
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="The decimal mark, where 1,234 is unclear.")
@@ -50,6 +53,9 @@ def init(
         user=user,
         item=item,
         rating=rating,
+        count=count,
+        interactions=interactions,
+        liked_from=liked_from,
         day_first=day_first,
         decimal=decimal,
         force=force,

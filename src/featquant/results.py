@@ -110,6 +110,7 @@ class Results:
         if (metric := metric or self.analysis.metric.name) not in (valid := metric_columns(self.scores)):
             raise InputError(unknown_name("metric", metric, valid))
         means = self.analysis.summaries[self.stored.situation(split).split.type].mean_of([metric])[metric]
+        means = means.dropna()
         return means.unstack().reindex(index=means.index.unique(0), columns=means.index.unique(1))
 
     def write_report(self) -> None:

@@ -1,10 +1,10 @@
 """What every adapter implements, and the checks they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from featquant.config.document import Strict
 from featquant.errors import CellError, InputError, unknown_name
 from featquant.features.inputs import Inputs
 from featquant.guest.construction import ConstructionError
+from featquant.metrics.of_lists import ListMetric
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,17 @@ class Context:
     scratch: Path
     # Fits on the same training rows may leave work here for one another.
     shared: dict[Any, Any] = field(default_factory=dict)
+    of_interactions: bool = False
+    # What the study's lists are judged by, if it makes any.
+    list_metric: ListMetric | None = None
 
 
 class Algorithm(ABC):
     """Constructing one is cheap and checks its parameters. It is fitted once."""
 
     traits: ClassVar[Traits]
+    # If false, its scores only order items: it gets no RMSE, and `predict` is never called.
+    predicts_ratings = True
 
     def __init__(self, spec: AlgorithmSpec, context: Context) -> None:
         self.spec = spec
@@ -48,8 +56,19 @@ class Algorithm(ABC):
     @abstractmethod
     def fit(self, train: Inputs, ratings: np.ndarray) -> None: ...
 
-    @abstractmethod
-    def predict(self, rows: Inputs) -> np.ndarray: ...
+    def predict(self, rows: Inputs) -> np.ndarray:
+        raise NotImplementedError
+
+    def contenders(self) -> np.ndarray | None:
+        """The items that it can list, in ascending order. None stands for all."""
+        return None
+
+    def score_items(self, askers: Inputs) -> np.ndarray | None:
+        """A score of every contender for each of some users in their context; NaN where it has none.
+
+        None means that lists are made from `predict`, pair by pair.
+        """
+        return None
 
     def pooled(self, rows: Inputs) -> np.ndarray | None:
         """For a model of a reduced matrix: a number for the entry that each row falls in, or -1 for none."""
@@ -67,6 +86,13 @@ class OwnAlgorithm(Algorithm):
     def configure(self, params: dict[str, Any]) -> None:
         reject_unknown(params, self.Settings.model_fields)
         self.settings: Any = self.Settings.model_validate(params)
+
+    def once(self, name: Any, make: Callable[[], Made]) -> Made:
+        """For work that fits with these settings on the same training rows share."""
+        key = name, self.settings.model_dump_json()
+        if key not in self.context.shared:
+            self.context.shared[key] = make()
+        return self.context.shared[key]
 
 
 def reject_unknown(params: Iterable[str], valid: Collection[str]) -> None:

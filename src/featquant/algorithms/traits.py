@@ -8,6 +8,8 @@ class Traits:
     """Write it with literal keywords alone: it is read without importing the adapter, whose library may be missing."""
 
     uses_features: bool = True
+    # What it can learn from: "ratings", "interactions" or both.
+    feedback: tuple[str, ...] = ("ratings",)
     # The keys of an entry that it needs, and the further ones that it takes.
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
@@ -20,3 +22,5 @@ class Traits:
     shares_fit: bool = False
     # Whether it must have statistics that leave out a row's own rating, whatever the study says.
     out_of_fold: bool = False
+    # Whether it fits itself to `Context.list_metric`.
+    reads_list_metric: bool = False

@@ -28,7 +28,7 @@ SAMPLE_ROWS = 50_000
 
 
 class Substitutes:
-    """Which features move one algorithm's predictions in the same way when added to the ids. No rating is read."""
+    """Which features move one algorithm's predictions in the same way when added to the ids."""
 
     def __init__(self, added: list[Comparison], groups: dict[str, list[str]]) -> None:
         self.added, self.groups = {each.labels["feature"]: each.pair for each in added}, groups
@@ -55,9 +55,7 @@ class Substitutes:
     def _move(self, feature: str) -> np.ndarray:
         if feature not in self._moves:
             pair = self.added[feature]
-            self._moves[feature] = pair.moved_predictions(
-                np.arange(0, len(pair.truth), len(pair.truth) // SAMPLE_ROWS + 1)
-            )
+            self._moves[feature] = pair.moves(np.arange(0, len(pair.truth), len(pair.truth) // SAMPLE_ROWS + 1))
         return self._moves[feature]
 
 

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featquant.analysis.intervals import Difference, difference
+from featquant.analysis.intervals import Clusters, Difference, difference
 from featquant.analysis.pairing import Pair, Pairing
 from featquant.analysis.stored import Place
 from featquant.analysis.verdicts import FINDINGS, Judgement, after_placebo, judge
@@ -30,6 +30,15 @@ class Comparison:
     # The same two sets with the features in question shuffled: their cells, and the pair if all have run.
     placebo_cells: list[Place]
     placebo: Pair | None
+    # Whether the two sides differ only by features of the user.
+    is_of_users: bool = False
+
+    def clusters(self, metric: Metric, rows: np.ndarray | None) -> Clusters:
+        clusters = self.pair.clusters
+        if self.is_of_users and metric.length:
+            # Such a feature's luck lies in which users have which value. The items that it swaps are its effect.
+            clusters = replace(clusters, items=clusters.pairs)
+        return clusters if rows is None else clusters.take(rows)
 
 
 @dataclass
@@ -50,19 +59,21 @@ class Effects:
 
     def of_contrasts(self, contrasts: list[Contrast]) -> list[Comparison]:
         """Each contrast for each algorithm that has both its results."""
-        found, pairing = [], self.pairing
+        found, pairing, sets = [], self.pairing, self.study.feature_sets
         for algorithm, seeds in self.study.entries_by_algorithm().items():
             folds = pairing.folds_of(seeds)
             for contrast in contrasts if folds else ():
                 if not (pair := pairing.pair((seeds, contrast.with_set), (seeds, contrast.without_set))):
                     continue
-                names = list(contrast.placebo_sets(self.study.feature_sets))
+                names = list(contrast.placebo_sets(sets))
                 places = [(seed, name, fold) for seed in seeds for name in names for fold in folds]
                 planned = places[0] in pairing.situation.placebos
                 places = [place for place in places if planned and place in pairing.situation.placebos]
                 placebo = pairing.pair((seeds, names[0]), (seeds, names[-1])) if planned else None
                 labels = {"algorithm": algorithm} | contrast.labels
-                found.append(Comparison(labels, (algorithm, contrast.family), pair, places, placebo))
+                having, lacking = (set(sets[name].features) for name in (contrast.with_set, contrast.without_set))
+                is_of_users = having ^ lacking <= set(self.study.user_features)
+                found.append(Comparison(labels, (algorithm, contrast.family), pair, places, placebo, is_of_users))
         return found
 
     def of_algorithms(self) -> list[Comparison]:
@@ -111,8 +122,9 @@ def _measured(comparison: Comparison, metric: Metric, subsets: list[Subset]) -> 
     changes = pair.changes(metric, [rows for _, rows in subsets]) if subsets else []
     for (labels, rows), found in zip(subsets, changes, strict=True):
         if found:
-            clusters = pair.clusters if rows is None else pair.clusters.take(rows)
-            yield _Row(comparison.labels | labels, comparison, rows, difference(found, clusters))
+            yield _Row(
+                comparison.labels | labels, comparison, rows, difference(found, comparison.clusters(metric, rows))
+            )
 
 
 def _beyond_placebo(row: _Row, metric: Metric) -> Difference | None:
@@ -123,7 +135,7 @@ def _beyond_placebo(row: _Row, metric: Metric) -> Difference | None:
     (real,), (by_chance,) = pair.changes(metric, [row.rows]), placebo.changes(metric, [row.rows])
     if not (real and by_chance):
         return None
-    return difference(real.beyond(by_chance), pair.clusters if row.rows is None else pair.clusters.take(row.rows))
+    return difference(real.beyond(by_chance), row.comparison.clusters(metric, row.rows))
 
 
 def as_frame(

@@ -22,6 +22,8 @@ def finished_cells(run: StoredRun, algorithm: str, feature_set: str, split: str 
 
 
 def prediction_table(run: StoredRun, cells: list[StoredCell]) -> pd.DataFrame:
+    if not len(cells[0].outcome.values):
+        raise InputError(f"{cells[0].algorithm} only ranks, so it has no predictions. Ask for its `recommendations`.")
     folds = [run.truth(str(cell.truth_key)).assign(fold=cell.fold, prediction=run.predictions(cell)) for cell in cells]
     return pd.concat(folds, ignore_index=True)[["user", "item", "fold", "rating", "prediction"]]
 
@@ -33,9 +35,10 @@ def recommendation_table(run: StoredRun, cells: list[StoredCell], length: int | 
         raise InputError(f"the lists have the lengths {run.study.top_n.lengths}, not {length}.")
     frames = []
     for cell in cells:
-        users = run.truth(str(cell.truth_key)).user.to_numpy()[cell.outcome.arrays["rows"]]
+        askers = run.truth(str(cell.truth_key)).iloc[cell.outcome.arrays["rows"]]
         items = listed_items(cell.outcome.arrays, length)
         whose, places = np.nonzero(items != NOTHING)
-        columns = {"user": users[whose], "fold": cell.fold, "rank": places + 1}
+        columns = {name: askers[name].to_numpy()[whose] for name in ("user", "request") if name in askers}
+        columns |= {"fold": cell.fold, "rank": places + 1}
         frames.append(pd.DataFrame(columns | {"item": run.items[items[whose, places]]}))
     return pd.concat(frames, ignore_index=True)

@@ -32,6 +32,8 @@ class Pair:
 
     def changes(self, metric: Metric, subsets: list[np.ndarray | None]) -> list[Change | None]:
         """The first side's metric minus the second's, on each subset of the rows. None stands for all rows."""
+        if not all(metric.applies_to(self.run.answers(side[0][0])) for side in (self.first, self.second)):
+            return [None] * len(subsets)
         sides = [[self._shares(metric, folds) for folds in side] for side in (self.first, self.second)]
 
         def on(rows: np.ndarray | None, side: list[Shares]) -> list[Shares]:
@@ -39,8 +41,10 @@ class Pair:
 
         return [change(metric, on(rows, sides[0]), on(rows, sides[1])) for rows in subsets]
 
-    def moved_predictions(self, rows: np.ndarray) -> np.ndarray:
-        """The first side's predictions minus the second's, under the first seed."""
+    def moves(self, rows: np.ndarray) -> np.ndarray:
+        """The first side's predictions minus the second's, under the first seed; for lists, each row's gain."""
+        if (metric := self.run.study.main_metric).length:
+            return (self._shares(metric, self.first[0]).values - self._shares(metric, self.second[0]).values)[rows]
         first, second = (
             np.concatenate([c.outcome.values for c in side[0]])[rows] for side in (self.first, self.second)
         )

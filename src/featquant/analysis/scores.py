@@ -15,7 +15,7 @@ def _errors(truth: np.ndarray, predicted: np.ndarray, prefix: str) -> dict[str, 
 
 def _scores(run: StoredRun, cell: StoredCell, metrics: list[Metric]) -> dict[str, float]:
     answers, arrays = run.answers(cell), cell.outcome.arrays
-    scores = {metric.name: metric.score(answers) for metric in metrics}
+    scores = {metric.name: metric.score(answers) for metric in metrics if metric.applies_to(answers)}
     if "training ratings" in arrays:
         scores |= _errors(arrays["training ratings"], run.predictions(cell, "training predictions"), "train_")
     if "pooled" in arrays and (kept := arrays["pooled"] >= 0).any():

@@ -79,7 +79,7 @@ class StoredRun:
     def predictions(self, cell: StoredCell, array: str | None = None) -> np.ndarray:
         """Those of the test rows, or another array of the cell's. Clipping happens here and nowhere else."""
         predicted = cell.outcome.values if array is None else cell.outcome.arrays[array]
-        return predicted.clip(*self.study.data.ratings.scale) if self.study.clips(cell.algorithm) else predicted
+        return predicted.clip(*self.study.data.scale) if self.study.clips(cell.algorithm) else predicted
 
     def answers(self, cell: StoredCell, part: str | None = None) -> Answers:
         """What metrics are given. `part` names a further model whose results the cell holds."""
@@ -90,7 +90,8 @@ class StoredRun:
         lists = {name.removeprefix(prefix): a for name, a in cell.outcome.arrays.items() if name.startswith(prefix)}
         users, items = self._numbered(cell.truth_key)
         computed = cell.computed.setdefault(prefix, {})
-        return Answers(users, items, ratings, predictions, lists, len(self.items), self.study.relevant_from, computed)
+        rules = self.study.relevant_from, self.study.top_n.discount
+        return Answers(users, items, ratings, predictions, lists, len(self.items), *rules, computed)
 
     @cached_property
     def items(self) -> pd.Index:
@@ -99,7 +100,7 @@ class StoredRun:
 
     def _number_ids(self, truth_key: str) -> tuple[np.ndarray, np.ndarray]:
         truth = self.truth(truth_key)
-        return pd.factorize(truth.user)[0], self.items.get_indexer(truth.item)
+        return pd.factorize(truth.get("request", truth.user))[0], self.items.get_indexer(truth.item)
 
     def _load(
         self, algorithm: str, feature_set: str, fold: int, key: str, truth_key: str | None, split: str = ""

@@ -21,7 +21,9 @@ class Summary:
         self.sizes = {name: len(each.features) for name, each in study.feature_sets.items()}
         grouped = scored.groupby(["algorithm", "feature_set"], sort=False)[self.metric.name]
         self.scored = scored
-        self.results = grouped.agg(mean="mean", sd="std", folds="count")
+        self._has_every_fold = grouped.size() == len(self.folds)
+        # A model that only ranks has no score by a metric of ratings.
+        self.results = grouped.agg(mean="mean", sd="std", folds="count").query("folds > 0")
         # Only results with every fold may be compared or averaged further.
         self.complete = self.results[self.results.folds == len(self.folds)]
         self.means: dict[tuple[str, str], float] = self.complete["mean"].to_dict()
@@ -39,9 +41,9 @@ class Summary:
         return min(self.means, key=lambda result: self.metric.as_loss(self.means[result]))
 
     def mean_of(self, metrics: list[str]) -> pd.DataFrame:
-        """The metrics' means over folds, for the complete results."""
+        """The metrics' means over folds, for the results that have every fold."""
         grouped = self.scored.groupby(["algorithm", "feature_set"], sort=False)[metrics]
-        return grouped.agg(lambda values: values.mean(skipna=False)).loc[self.complete.index]
+        return grouped.agg(lambda values: values.mean(skipna=False))[self._has_every_fold]
 
     def curve(self, algorithms: list[str], sets: list[str]) -> pd.Series:
         """The algorithms' mean score on each set; NaN wherever one of them has none."""

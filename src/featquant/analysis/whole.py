@@ -88,7 +88,7 @@ class Analysis:
         table = self._advice_from(self.effects)
         among = self._advice_from(self.where_known)[[*place, "advice"]].rename(columns={"advice": "advice_where_known"})
         by_place = dict(list(self.profiles.groupby(place)))
-        smallest = (self.study.data.ratings.scale[1] - self.study.data.ratings.scale[0]) / 400
+        smallest = (self.study.data.scale[1] - self.study.data.scale[0]) / 400
         table["does"] = [
             profiles.in_words(by_place[key], smallest)
             if advice in ("keep", "replaceable") and key in by_place

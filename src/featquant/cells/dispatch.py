@@ -90,4 +90,4 @@ def job_for(plan: Plan, batch: Batch) -> Job:
 
 
 def check_job(plan: Plan, spec: AlgorithmSpec) -> Job:
-    return CheckJob(spec, uses_gpu=spec.uses_gpu, **carrying(plan, spec.plugins()))
+    return CheckJob(spec, plan.study.split.of_interactions, uses_gpu=spec.uses_gpu, **carrying(plan, spec.plugins()))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from featquant.algorithms.registry import adapter_of
 from featquant.cells.cell import Cell, ForestCell, ModelCell
 from featquant.cells.plan import Plan
 
@@ -12,7 +13,8 @@ REFERENCE_ROWS, REFERENCE_COLUMNS = 80_000, 50
 MAX_COLUMNS = 200
 AUTOML_OVERHEAD_SECONDS = 5
 SECONDS_A_GINI_TREE = 0.4
-SECONDS_A_CANDIDATE = 5e-7
+# For a model that predicts pair by pair, and for one that scores all items at once.
+SECONDS_A_CANDIDATE, SECONDS_A_SCORE = 5e-7, 2e-8
 # The share of the work that runs longest first.
 FINAL_SHARE = 0.25
 Work = TypeVar("Work")
@@ -30,7 +32,10 @@ def estimate_seconds(plan: Plan, cell: Cell) -> float:
     one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
     users, items = (len(plan.dataset.tables[owner]) for owner in ("user", "item"))
     candidates = min(users, top_n.users or users) * items if top_n else 0
-    return one_fit * (cell.fits + (spec.tune.trials if spec.tune else 0)) + SECONDS_A_CANDIDATE * candidates
+    is_ranker = "interactions" in adapter_of(spec).traits.feedback
+    return one_fit * (cell.fits + (spec.tune.trials if spec.tune else 0)) + candidates * (
+        SECONDS_A_SCORE if is_ranker else SECONDS_A_CANDIDATE
+    )
 
 
 def in_running_order(work: list[Work], estimate: Callable[[Work], float]) -> list[Work]:

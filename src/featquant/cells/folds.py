@@ -47,7 +47,13 @@ class Folds:
                 raise InputError(f"a {self.split.type} split needs a column of context in the ratings.")
             contexts = table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
         times = column(self.time_column)
-        return Rows(data.users, data.items, times, contexts, column(top_n.time if top_n else None))
+        if top_n is None:
+            return Rows(data.users, data.items, times, contexts)
+        requests = None
+        if top_n.context:
+            askers = pd.DataFrame({name: data.column(name) for name in ("user", *top_n.context)})
+            requests = askers.groupby(list(askers), dropna=False).ngroup().to_numpy()
+        return Rows(data.users, data.items, times, contexts, column(top_n.time), requests)
 
     def rows(self, feature_set: str, fold: int) -> Fold:
         """The ids of the training rows and of the test rows."""
@@ -69,7 +75,7 @@ class Folds:
         tables["rating"] = tables["rating"].iloc[both].reset_index(drop=True)
         out_of_fold |= self.study.statistics == "out-of-fold"
         rows, split = self.all_rows.take(both), self.trained_as(feature_set, fold)
-        return Problem(rows, data.ratings[train], data.spec.ratings.scale, tables, features, out_of_fold, split)
+        return Problem(rows, data.ratings[train], data.spec.scale, tables, features, out_of_fold, split)
 
     def ratings_table(self, rows: np.ndarray) -> pd.DataFrame:
         """Columns user, item and rating, with the ids as the user typed them."""
@@ -84,6 +90,8 @@ class Folds:
         for owner in OWNERS:
             positions = self.dataset.positions(owner)
             table[f"{owner}_ratings"] = np.bincount(positions[train], minlength=positions.max() + 1)[positions[test]]
+        if self.all_rows.requests is not None:
+            table["request"] = self.all_rows.requests[test]
         if self.split.unseen == "time":
             table["day"] = self._days(self.alike[feature_set])[test]
         return table
@@ -113,7 +121,7 @@ class Folds:
         data = self.dataset
         ids = [data.tables[owner].index.tolist() for owner in OWNERS]
         times = self.all_rows.times if self.split.unseen == "time" else None
-        return digest(data.users, data.items, data.ratings, ids, times)
+        return digest(data.users, data.items, data.ratings, ids, times, self.all_rows.requests)
 
     def _digest_truth(self, feature_set: str, fold: int) -> str:
         return digest(self._data_digest, *self.rows(feature_set, fold))

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from featquant.algorithms.registry import adapter_of
 from featquant.cells import software
 from featquant.cells.folds import Folds
 from featquant.cells.jobs.fit import Request
@@ -12,6 +13,7 @@ from featquant.config.algorithm import AlgorithmSpec
 from featquant.config.dataset import OWNERS
 from featquant.config.document import Strict
 from featquant.config.plugins import Files, Plugin, plugin_files
+from featquant.config.ranking import TopN
 from featquant.data.dataset import Dataset
 from featquant.data.owners import owner_of
 from featquant.features.base import Feature
@@ -66,17 +68,19 @@ class Keys:
             parts.append(self._column(time))
         return parts
 
-    def of_model(self, spec: AlgorithmSpec, request: Request, seed: int, inputs: list[Any], recency: str | None) -> str:
+    def of_model(self, spec: AlgorithmSpec, request: Request, seed: int, inputs: list[Any], top_n: TopN | None) -> str:
         modules = [software.PROFILES] if request.describe else []
         parts = [self._algorithm(spec), seed, inputs, request.training, request.best_counts]
-        if request.lists:
+        if request.lists and top_n:
             modules.append(software.LISTS)
-            parts += [vars(request.lists), self._column(recency)]
+            parts += [vars(request.lists), *map(self._column, [top_n.time, *top_n.context])]
+            if adapter_of(spec).traits.reads_list_metric:
+                parts.append(self.goal.metric.name)
         if request.best_counts:
             modules += [software.SELECTION, software.VALIDATION]
         if spec.tune or request.best_counts:
             modules.append(type(self.goal.metric).__module__)
-            parts += [self.goal.metric.name, self.goal.relevant_from]
+            parts += [self.goal.metric.name, self.goal.relevant_from, self.goal.discount]
         return digest(parts, self._software(*modules))
 
     def of_forest(self, trees: int, seed: int, inputs: list[Any]) -> str:
@@ -114,6 +118,12 @@ class Keys:
     def _digest_rows(self, folds: Folds, feature_set: str, fold: int) -> str:
         data, (train, test), split = self.dataset, folds.rows(feature_set, fold), folds.trained_as(feature_set, fold)
         sizes = [len(data.tables[owner]) for owner in OWNERS]
-        how = split.type, split.test_share, split.keep_repeats, split.folds if split.column else None
+        how = (
+            split.type,
+            split.of_interactions,
+            split.test_share,
+            split.keep_repeats,
+            (split.folds, split.seed) if split.column else None,
+        )
         parts = [data.users, data.items, train, test, data.ratings[train], folds.all_rows.contexts]
-        return digest(*parts, data.spec.ratings.scale, sizes, how, self._column(split.column))
+        return digest(*parts, data.spec.scale, sizes, how, self._column(split.column))

@@ -17,7 +17,7 @@ from featquant.data.owners import owner_of
 from featquant.errors import InputError, unknown_name
 from featquant.features.base import Feature
 from featquant.study.designs import Contrast
-from featquant.study.model import Study
+from featquant.study.model import POPULAR, Study
 from featquant.support.hashing import digest
 from featquant.training.goal import Goal, ListRequest
 
@@ -34,7 +34,9 @@ class Plan:
         # Those of the first situation, which is the only one outside `ablate`.
         self.folds = self.situations[study.split.type]
         metric, top_n = study.main_metric, study.top_n
-        self.goal = Goal(metric, study.relevant_from, top_n.users) if top_n and metric.length else Goal(metric)
+        self.goal = Goal(metric)
+        if top_n and metric.length:
+            self.goal = Goal(metric, study.relevant_from, top_n.discount, top_n.users)
         # In a notebook, a library may have changed since the last plan.
         version.cache_clear()
         self.keys = Keys(dataset, folder, self.goal)
@@ -88,6 +90,7 @@ class Plan:
         _check_choice("algorithm", algorithms, self._specs)
         _check_choice("feature set", feature_sets, self.study.feature_sets)
         _check_choice("fold", folds, sorted({n for each in self.situations.values() for n in each.numbers}))
+        algorithms = algorithms and [*algorithms, POPULAR] if self.study.top_n else algorithms
         return [
             cell
             for cell in [*self.cells, *filter(None, [self.forest])]
@@ -136,7 +139,7 @@ class Plan:
         if not self.missing_data(feature_set, features):
             spec = self._sized(spec.name, len(folds.rows(feature_set, fold)[0]))
         inputs = self._inputs(folds, feature_set, fold, features)
-        key = self.keys.of_model(spec, request, self.seed(fold), inputs, top_n.time if top_n else None)
+        key = self.keys.of_model(spec, request, self.seed(fold), inputs, top_n)
         place: dict[str, Any] = {"feature_set": feature_set, "split": folds.split.type, "fold": fold}
         return ModelCell(
             name=spec.name, key=key, features=features, algorithm=spec, request=request, placebo=placebo, **place

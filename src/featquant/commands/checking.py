@@ -12,12 +12,11 @@ from featquant.commands.custom_metrics import try_custom_metrics
 from featquant.commands.exporting import encode
 from featquant.config import catalogue
 from featquant.config.dataset import OWNERS
-from featquant.data.dataset import Dataset
 from featquant.study.entries import catalogue_algorithm
 
 
 def check_study(plan: Plan) -> Iterator[str]:
-    yield from _ratings(plan.dataset)
+    yield from _ratings(plan)
     with local_pool(1) as pool:
         sections = {
             "Joins": _joins(plan),
@@ -37,18 +36,25 @@ def check_study(plan: Plan) -> Iterator[str]:
     yield f"\n{verdict} The study has {len(plan.cells):,} cells."
 
 
-def _ratings(data: Dataset) -> Iterator[str]:
+def _ratings(plan: Plan) -> Iterator[str]:
+    data = plan.dataset
     users, items, ratings = len(data.tables["user"]), len(data.tables["item"]), len(data.ratings)
     repeats = pd.DataFrame({"user": data.users, "item": data.items}).duplicated().sum()
-    low, high = data.spec.ratings.scale
-    yield f"{data.spec.name}: {ratings:,} ratings by {users:,} users of {items:,} items. {data.spec.caveat}".strip()
-    yield (
-        f"Scale {low:g} to {high:g}: {len(np.unique(data.ratings)):,} values from {data.ratings.min():g} "
-        f"to {data.ratings.max():g}, mean {data.ratings.mean():.4f}."
-    )
+    low, high = data.spec.scale
+    size = f"{ratings:,} {data.spec.feedback} by {users:,} users of {items:,} items"
+    yield f"{data.spec.name}: {size}. {data.spec.caveat}".strip()
+    if data.spec.interactions:
+        hits = "count" if plan.study.split.lists_repeats else "do not count"
+        unchosen = items - len(np.unique(data.items))
+        yield f"Lists are judged by {plan.study.metric}. Repeats {hits} as hits. {unchosen:,} items were never chosen."
+    else:
+        yield (
+            f"Scale {low:g} to {high:g}: {len(np.unique(data.ratings)):,} values from {data.ratings.min():g} "
+            f"to {data.ratings.max():g}, mean {data.ratings.mean():.4f}."
+        )
     yield f"Sparsity {1 - (ratings - repeats) / (users * items):.2%}. {repeats:,} rows repeat a user-item pair."
     if data.unrated:
-        yield f"{data.unrated:,} further rows were dropped as unrated."
+        yield f"{data.unrated:,} further rows were dropped{'' if data.spec.interactions else ' as unrated'}."
 
 
 def _joins(plan: Plan) -> Iterator[tuple[str, str]]:

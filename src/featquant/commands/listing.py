@@ -1,12 +1,14 @@
 """What ships with featquant, and what is missing to run it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from featquant.cells.software import missing_prerequisite
 from featquant.config import catalogue
 from featquant.config.dataset import DataSpec
 from featquant.data.sources import find_file
+from featquant.errors import InputError
 from featquant.study.entries import catalogue_algorithm
 from featquant.study.loading import load_study
 
@@ -15,7 +17,7 @@ def list_catalogue() -> Iterator[str]:
     yield "Algorithms"
     for name in catalogue.names("algorithm"):
         spec = catalogue_algorithm(name)
-        yield _entry(name, f"{spec.category}: {spec.description}", missing_prerequisite(spec))
+        yield _entry(name, f"{spec.category}: {spec.description}. For {_feedback(name)}", missing_prerequisite(spec))
     yield "\nData sets"
     for name in catalogue.names("data set"):
         data = catalogue.dataset(name)
@@ -26,6 +28,15 @@ def list_catalogue() -> Iterator[str]:
         blocked = [spec.name for spec in study.algorithms if missing_prerequisite(spec)]
         needs = [_missing_files(study.data), blocked and f"What {', '.join(blocked)} need: see above."]
         yield _entry(name, study.description, " ".join(need for need in needs if need))
+
+
+def _feedback(algorithm: str) -> str:
+    kinds = []
+    for feedback in ("ratings", "interactions"):
+        with suppress(InputError):
+            catalogue_algorithm(algorithm, feedback=feedback)
+            kinds.append(feedback)
+    return " or ".join(kinds)
 
 
 def _missing_files(data: DataSpec) -> str | None:

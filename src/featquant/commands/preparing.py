@@ -32,13 +32,15 @@ def prepare(
     """Load the study and its data, and note the features that give the test ratings away."""
     study, path = load_study(config, budget, seed, top_n, algorithms), find_study(config)
     data = load_dataset(study.data, path.parent)
-    reasons = leaking_columns(data.tables, data.users, data.items, data.ratings)
     used = {name for each in study.feature_sets.values() for name in each.features}
+    reasons = leaking_columns(data, {column for name in used for column in study.features[name].columns()})
     leaks = {
         name: reasons[column]
         for name, feature in study.features.items()
         for column in feature.columns()
         if column in reasons and name in used and feature.shuffle is None
     }
+    user_columns = set(data.tables["user"])
+    of_users = [name for name, each in study.features.items() if each.columns() and set(each.columns()) <= user_columns]
     design = study.design.model_copy(update={"leaks": leaks})
-    return Prepared(study.model_copy(update={"design": design}), data, path)
+    return Prepared(study.model_copy(update={"design": design, "user_features": of_users}), data, path)

@@ -74,7 +74,7 @@ class AlgorithmSpec(Strict):
     category: str = "Other"
     """Averages are taken within a category."""
     target: str | None = Field(None, alias="class")
-    """A regressor with fit and predict, a Surprise algorithm or a LensKit scorer, as module.Name."""
+    """A regressor, a ranker, a Surprise algorithm or a LensKit scorer, as module.Name."""
     adapter: str = "estimator"
     """The code that runs it. By default this follows from `class`."""
     sources: SkipJsonSchema[Sources] = {}

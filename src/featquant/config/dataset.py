@@ -8,14 +8,14 @@ from pydantic.json_schema import SkipJsonSchema
 from featquant.config.document import Strict
 
 Checksum = Annotated[str, Field(pattern=r"^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$")]
-ColumnType = Literal["number", "text", "date", "labels"]
+ColumnType = Literal["number", "text", "date", "labels", "vector"]
 OWNERS = ("user", "item")
 # What each way of folding a key's rows into one can be applied to.
 AGGREGATES = {
     "list": ("text", "labels"),
     "join": ("text",),
     "count": ("number", "text", "date", "labels"),
-    "first": ("number", "text", "date", "labels"),
+    "first": ("number", "text", "date", "labels", "vector"),
     "sum": ("number",),
     **dict.fromkeys(("mean", "median", "min", "max"), ("number", "date")),
 }
@@ -44,7 +44,7 @@ class Column(Strict):
     """A column to read, and its type."""
 
     type: ColumnType
-    """What it holds. Labels are a list, such as genres."""
+    """What it holds. Labels are a list, such as genres. A vector is a list of numbers, all as long."""
     source: str | None = Field(None, alias="from")
     """The file's name for it, if that differs."""
     missing: list[str] = []
@@ -59,6 +59,10 @@ class Column(Strict):
     """For labels: what parts them."""
     flags: list[str] = []
     """For labels: the 0/1 columns that they are made from."""
+    pattern: str | None = None
+    """For a vector: the columns that it is made from, such as emb_*."""
+    file: str | None = None
+    """For a vector: an .npy file with a row for each row of this table, in the same order."""
     aggregate: Literal["list", "join", "count", "first", "sum", "mean", "median", "min", "max"] | None = None
     """How to fold a key's several rows into one."""
 
@@ -73,7 +77,8 @@ class Column(Strict):
             raise ValueError(
                 f"the aggregate '{self.aggregate}' needs a {' or '.join(AGGREGATES[self.aggregate])} column"
             )
-        for key, kind in {"range": "number", "format": "date", "day_first": "date", "flags": "labels"}.items():
+        kinds = {"range": "number", "format": "date", "day_first": "date", "flags": "labels"}
+        for key, kind in (kinds | dict.fromkeys(("pattern", "file"), "vector")).items():
             if getattr(self, key) not in (None, []) and self.type != kind:
                 raise ValueError(f"'{key}' needs a {kind} column")
         return self
@@ -122,7 +127,7 @@ class Table(Strict):
 
 
 class RatingTable(Table):
-    """One row a rating. Its further columns are the rating's context."""
+    """One row a rating, or an interaction. Its further columns are the rating's context."""
 
     user: str = "user"
     """The column of the user's id."""
@@ -130,8 +135,8 @@ class RatingTable(Table):
     """The column of the item's id."""
     rating: str = "rating"
     """The column of the rating."""
-    scale: tuple[float, float]
-    """The lowest and the highest rating."""
+    scale: tuple[float, float] | None = None
+    """The lowest and the highest rating. Interactions need none."""
     unrated: list[str] = []
     """Rows whose rating is one of these are dropped."""
 
@@ -139,7 +144,7 @@ class RatingTable(Table):
     def _consistent(self) -> Self:
         if len({name.casefold() for name in (self.user, self.item, self.rating)}) < 3:
             raise ValueError("'user', 'item' and 'rating' must be three different columns")
-        if self.scale[0] >= self.scale[1]:
+        if self.scale and self.scale[0] >= self.scale[1]:
             raise ValueError("'scale' is the lowest rating, then the highest")
         for name, column in self.columns.items():
             if self.rating.casefold() in (source.casefold() for source in column.flags or [column.source or name]):
@@ -166,6 +171,29 @@ class TestFile(Strict):
     @classmethod
     def _from_path(cls, content: Any) -> Any:
         return Table._take_frame(content if isinstance(content, dict) else {"path": content})  # type: ignore[operator]
+
+
+class Interactions(Strict):
+    """The rows are clicks, plays or purchases, and a model ranks items rather than predicts a rating."""
+
+    count: str | None = None
+    """The column that says how often. Rows with 0 or less are dropped."""
+    liked_from: float | None = None
+    """Ratings of at least this become interactions, and the others are dropped."""
+    core: int = Field(1, ge=1)
+    """Users and items with fewer interactions are dropped, again and again until none is left."""
+    unchosen_items: bool | None = None
+    """Whether items that only the item table has can be recommended. By default, unless `core` is set."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.count and self.liked_from is not None:
+            raise ValueError("give either 'count' or 'liked_from'")
+        return self
+
+    @property
+    def has_unchosen_items(self) -> bool:
+        return self.core == 1 if self.unchosen_items is None else self.unchosen_items
 
 
 class Match(Strict):
@@ -208,6 +236,8 @@ class DataSpec(Strict):
     """Printed on every table and figure made from this data."""
     ratings: RatingTable
     """The table with one row a rating."""
+    interactions: Interactions | None = None
+    """Given, even as {}, the rows are interactions and not ratings."""
     test: TestFile | None = None
     """Test ratings, in place of folds."""
     users: SideTable | None = None
@@ -223,6 +253,8 @@ class DataSpec(Strict):
 
     @model_validator(mode="after")
     def _columns_are_unambiguous(self) -> Self:
+        if self.interactions is None and self.ratings.scale is None:
+            raise ValueError("the ratings need a 'scale'. If the rows have no rating, add 'interactions: {}'")
         seen = {*OWNERS, "rating"}
         for join_on, table in [("user", self.ratings), *self.joins()]:
             if join_on == "rating" or join_on not in seen:
@@ -231,6 +263,14 @@ class DataSpec(Strict):
                 raise ValueError(f"the column name '{min(taken)}' of {table.path} is taken; rename it with 'from'")
             seen |= set(table.columns)
         return self
+
+    @property
+    def feedback(self) -> str:
+        return "interactions" if self.interactions else "ratings"
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return (0, 1) if self.interactions or self.ratings.scale is None else self.ratings.scale
 
     def joins(self) -> list[tuple[str, SideTable]]:
         """Each side table, after the column it is joined on."""

@@ -1,6 +1,6 @@
 """How top-N evaluation and the diversity re-ranker are described."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -16,6 +16,10 @@ class TopN(Strict):
     """A test rating of at least this is relevant. By default, the top quarter of the scale."""
     time: str | None = None
     """The column that says which of a user's training ratings is the latest. By default, row order."""
+    context: list[str] = []
+    """Columns of the ratings that are known when a list is asked for. A user gets a list in each such context."""
+    discount: Literal["lenskit", "standard"] = "lenskit"
+    """NDCG divides a hit by log2(max(rank, 2)) as LensKit does, or by log2(rank + 1)."""
     users: int | None = Field(None, ge=1)
     """Make lists for a random sample of this many users."""
     smallest_share: float = Field(0.02, gt=0, lt=1)

@@ -4,25 +4,39 @@ import numpy as np
 import pandas as pd
 
 from featquant.config.dataset import Column
+from featquant.data.packing import packed
 from featquant.data.reading import Source
 from featquant.data.values import GAPS, AmbiguousError, parse_dates, parse_numbers
+from featquant.data.vectors import matching, parse_vectors, read_vectors
 from featquant.errors import InputError
 
 
 def read_columns(source: Source, keys: list[str], columns: dict[str, Column]) -> pd.DataFrame:
     """The text of the keys, and of the file's columns that `columns` are made from."""
-    names = [each for name, column in columns.items() for each in column.flags or [column.source or name]]
-    return source.read(list(dict.fromkeys(keys + names)))
+    names = list(keys)
+    for name, column in columns.items():
+        if column.pattern:
+            names += matching(source, source.header(keys), column.pattern)
+        elif not column.file:
+            names += column.flags or [column.source or name]
+    return source.read(list(dict.fromkeys(names)))
 
 
 def type_columns(source: Source, text: pd.DataFrame, columns: dict[str, Column]) -> pd.DataFrame:
-    typed = {
-        name: _from_flags(source, text[column.flags])
-        if column.flags
-        else convert(source, text[column.source or name], column)
-        for name, column in columns.items()
-    }
-    return pd.DataFrame(typed, index=text.index)
+    return pd.DataFrame(
+        {name: _typed(source, text, name, column) for name, column in columns.items()}, index=text.index
+    )
+
+
+def _typed(source: Source, text: pd.DataFrame, name: str, column: Column) -> pd.Series:
+    if column.flags:
+        return _from_flags(source, text[column.flags])
+    if column.file:
+        return pd.Series(packed(read_vectors(source, column.file, len(text))), text.index)
+    if column.pattern:
+        parts = [convert(source, text[each], Column(type="number")) for each in matching(source, text, column.pattern)]
+        return pd.Series(packed(np.column_stack(parts)), text.index)
+    return convert(source, text[column.source or name], column)
 
 
 def reject(source: Source, values: pd.Series, wrong: pd.Series, complaint: str) -> None:
@@ -62,6 +76,8 @@ def _parse(values: pd.Series, column: Column, decimal: str | None) -> pd.Series:
         return parse_numbers(values, decimal)
     if column.type == "date":
         return parse_dates(values, column.format, column.day_first)
+    if column.type == "vector":
+        return parse_vectors(values)
     if column.type == "labels":
         return values.map(lambda value: label_set(value.split(column.separator)), na_action="ignore")
     return values

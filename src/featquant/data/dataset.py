@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from featquant.config import catalogue
-from featquant.config.dataset import OWNERS, Column, DataSpec, Lookup, RatingTable, Table
-from featquant.data.columns import convert, read_columns, reject, type_columns
-from featquant.data.joins import join
+from featquant.config.dataset import OWNERS, DataSpec, Lookup, Table
+from featquant.data.feedback import core_of, read_feedback
+from featquant.data.joins import further_keys, join
 from featquant.data.owners import move_to_owners, owner_of
 from featquant.data.reading import Source
 from featquant.data.sources import obtain_file
@@ -34,7 +34,7 @@ class Dataset:
     tables: dict[str, pd.DataFrame]
     # Rows from this one on come from the test file.
     first_test_row: int
-    # How many rows were dropped as `unrated`.
+    # How many rows were dropped: as `unrated`, or for not being interactions of the core.
     unrated: int
     checksums: dict[str, str] = field(default_factory=dict)
     # Why a declared column is absent.
@@ -71,7 +71,7 @@ def load_dataset(spec: DataSpec, study_folder: Path) -> Dataset:
             if isinstance(table, Lookup):
                 missing[table.path] = str(error)
             elif spec.substitute:
-                substitute = catalogue.dataset(spec.substitute)
+                substitute = catalogue.dataset(spec.substitute).model_copy(update={"interactions": spec.interactions})
                 log.warning("%s: %s Using %s instead. %s", spec.name, error, substitute.name, substitute.caveat)
                 return load_dataset(substitute, study_folder)
             else:
@@ -83,12 +83,18 @@ def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str]) -
     def source(table: Table) -> Source:
         return Source(table, files.get(table.path))
 
-    parts, unrated = zip(*(_read_ratings(source(table), table) for table in spec.rating_tables()), strict=True)
-    rows = pd.concat(parts, ignore_index=True)
-    (users, user_ids), (items, item_ids) = (_number_ids(rows[owner]) for owner in OWNERS)
+    read = [read_feedback(source(table), table, spec.interactions) for table in spec.rating_tables()]
+    rows, n_lines = pd.concat([part for part, _ in read], ignore_index=True), sum(len(p) + n for p, n in read)
+    unchosen: list[str] = []
+    if spec.interactions and spec.interactions.core > 1:
+        rows = core_of(rows, spec.interactions.core)
+    if spec.interactions and spec.interactions.has_unchosen_items and spec.items:
+        unchosen = further_keys(source(spec.items), spec.items, rows["item"].unique())
+    (users, user_ids), (items, item_ids) = _number_ids(rows["user"], []), _number_ids(rows["item"], unchosen)
     tables = {"user": pd.DataFrame(index=user_ids), "item": pd.DataFrame(index=item_ids)}
-    tables["rating"] = rows[list(spec.ratings.columns)].copy()
-    dataset = Dataset(spec, users, items, rows.rating.to_numpy(), tables, len(parts[0]), sum(unrated))
+    tables["rating"] = rows[list(spec.ratings.columns)].reset_index(drop=True)
+    first_test_row = int(np.count_nonzero(rows.index < len(read[0][0])))
+    dataset = Dataset(spec, users, items, rows.rating.to_numpy(), tables, first_test_row, n_lines - len(rows))
     move_to_owners(tables, {"item": items, "user": users})
     dataset.checksums = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
@@ -108,31 +114,9 @@ def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str]) -
     return dataset
 
 
-def _read_ratings(source: Source, table: RatingTable) -> tuple[pd.DataFrame, int]:
-    """The typed rows, and how many were dropped as unrated."""
-    text = read_columns(source, [table.user, table.item, table.rating], table.columns)
-    n_lines = len(text)
-    if table.unrated:
-        text = text[~text[table.rating].str.strip().isin(table.unrated)]
-    rows = type_columns(source, text, table.columns)
-    for owner, name in zip(OWNERS, (table.user, table.item), strict=True):
-        rows[owner] = convert(source, text[name], Column(type="text"))
-        reject(source, text[name], rows[owner].isna(), "is missing, but every rating needs one")
-    rows["rating"] = convert(source, text[table.rating], Column(type="number"))
-    low, high = table.scale
-    cure = "correct it, or list it under 'unrated' to drop such rows"
-    reject(source, text[table.rating], rows.rating.isna(), f"is not a rating; {cure}")
-    reject(
-        source, text[table.rating], ~rows.rating.between(low, high), f"is outside the scale {low:g}-{high:g}; {cure}"
-    )
-    if rows.empty:
-        raise InputError(f"{source.name}: every row is unrated.")
-    return rows, n_lines - len(rows)
-
-
-def _number_ids(ids: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def _number_ids(ids: pd.Series, further: list[str]) -> tuple[np.ndarray, pd.Index]:
     """Number the ids in their natural order: by value if all are whole numbers, else as text."""
-    distinct = sorted(ids.unique())
+    distinct = sorted([*ids.unique(), *further])
     if all(name.isdecimal() for name in distinct):
         distinct.sort(key=int)
     index = pd.Index(distinct, dtype=object)

@@ -29,13 +29,31 @@ def join(source: Source, side: SideTable, values: Iterable[object]) -> tuple[pd.
         cure = "Check 'key', or normalise both with 'match'."
         raise InputError(f"{source.name}: no {side.key} matches. It has '{theirs}' where '{ours}' is sought. {cure}")
 
-    table = type_columns(source, text[keys.isin(wanted.dropna())], side.columns)
+    # A file of vectors goes by the position of a row, so no row may be skipped before it is read.
+    by_position = any(column.file for column in side.columns.values())
+    used = keys.isin(wanted.dropna())
+    table = (
+        type_columns(source, text, side.columns)[used]
+        if by_position
+        else type_columns(source, text[used], side.columns)
+    )
     keys = keys[table.index]
     if keys.is_unique and not any(column.aggregate for column in side.columns.values()):
         return table.set_axis(keys).reindex(wanted), matched
     folded = {name: _fold(source, table[name], keys.rename(side.key), column) for name, column in side.columns.items()}
     counts = {name: 0 for name, column in side.columns.items() if column.aggregate == "count"}
     return pd.DataFrame(folded, index=keys.unique()).reindex(wanted).fillna(counts), matched
+
+
+def further_keys(source: Source, side: SideTable, ids: Iterable[str]) -> list[str]:
+    """The table's keys that match none of the ids."""
+    match, keys = side.match or Match(), source.read([side.key])[side.key].str.strip()
+    keys = keys[~keys.isin(["", *side.missing])]
+    if side.match is None:
+        _reject_near_misses(source, keys, pd.Index(ids, dtype=object))
+    by_normal_form = dict(zip(_normalise(keys, match), keys, strict=True))
+    taken = set(_normalise(ids, match))
+    return [key for normal, key in by_normal_form.items() if normal not in taken]
 
 
 def _normalise(keys: Iterable[str | None], match: Match) -> list[str | None]:

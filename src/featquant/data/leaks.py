@@ -1,12 +1,17 @@
 """Find side columns that were computed from all the ratings, test rows included."""
 
+from collections.abc import Collection
+from typing import Self
+
 import numpy as np
 import pandas as pd
+
+from featquant.data.dataset import Dataset
 
 # A column is a leak if it leaves less than this share of the noise that an honest one must leave,
 # and that is so many standard errors away from all of it.
 MAX_NOISE_LEFT, MIN_STANDARD_ERRORS = 0.7, 5
-MIN_OWNERS, KNOTS, BIAS_ROUNDS = 12, 4, 5
+MIN_OWNERS, MIN_COUNT, KNOTS, BIAS_ROUNDS = 12, 5, 4, 5
 # A column is a leak if it is in step with a summary of every owner, though luck should have put so many out of step.
 MIN_OUT_OF_STEP = 20
 SAMPLED_OWNERS, MAX_RATING_LEVELS, OWNERS_A_CATEGORY = 2_000, 10, 10
@@ -18,16 +23,28 @@ class NoiseScreen:
     So the mean of an item's ratings must scatter around any honest prediction by at least their own noise.
     """
 
-    def __init__(self, owner: str, owners: np.ndarray, others: np.ndarray, ratings: np.ndarray) -> None:
-        self.owner, self.counts = owner, np.bincount(owners)
-        self.means = np.bincount(owners, ratings) / self.counts.clip(min=1)
-        other_counts, left = np.bincount(others).clip(min=1), ratings - self.means[owners]
+    def __init__(self, what: str, means: np.ndarray, counts: np.ndarray, noise: float) -> None:
+        """Each owner's mean is of so many values, each with this variance."""
+        self.what, self.means, self.counts, self.noise = what, means, counts, noise
+
+    @classmethod
+    def of_ratings(cls, owner: str, owners: np.ndarray, others: np.ndarray, ratings: np.ndarray) -> Self:
+        counts, other_counts = np.bincount(owners), np.bincount(others)
+        means = np.bincount(owners, ratings) / counts.clip(min=1)
+        left = ratings - means[owners]
         # What the other side's biases explain need not scatter: in dense data all items meet the same users.
         for _ in range(BIAS_ROUNDS):
             left -= (np.bincount(others, left) / (other_counts + 1))[others]
-            left -= (np.bincount(owners, left) / self.counts.clip(min=1))[owners]
-        freedom = len(ratings) - np.count_nonzero(self.counts)
-        self.noise = left @ left / freedom if freedom >= MIN_OWNERS else 0
+            left -= (np.bincount(owners, left) / counts.clip(min=1))[owners]
+        freedom = len(ratings) - np.count_nonzero(counts)
+        return cls(f"each {owner}'s mean rating", means, counts, left @ left / freedom if freedom >= MIN_OWNERS else 0)
+
+    @classmethod
+    def of_interactions(cls, items: np.ndarray, n_items: int, n_users: int) -> Self:
+        """The root of a count of chance events has a variance of 1/4, less as it nears the number of users."""
+        counts = np.bincount(items, minlength=n_items)
+        is_clear = (counts >= MIN_COUNT) & (counts < n_users / 4)
+        return cls("how often each item was chosen", np.sqrt(counts), is_clear * 1, noise=3 / 16)
 
     def reason(self, column: pd.Series) -> str | None:
         """Why a column with a value for each owner gives the ratings away; or None."""
@@ -37,10 +54,13 @@ class NoiseScreen:
         known = np.flatnonzero(np.isfinite(values) & (self.counts > 0))
         if len(known) < MIN_OWNERS or not self.noise:
             return None
-        for candidate in (values[known], values[known] / self.counts[known]):
-            if self._explains_luck(candidate, self.means[known], self.counts[known]):
-                what = f"each {self.owner}'s mean rating more closely than anything known beforehand could"
-                return f"it follows {what}, so it was computed from the test ratings too"
+        values, counts = values[known], self.counts[known]
+        if any(
+            self._explains_luck(each, self.means[known], counts)
+            for each in (values, values / counts, np.sqrt(abs(values)))
+        ):
+            closely = "more closely than anything known beforehand could"
+            return f"it follows {self.what} {closely}, so it was computed from the test rows too"
         return None
 
     def _explains_luck(self, values: np.ndarray, means: np.ndarray, counts: np.ndarray) -> bool:
@@ -101,15 +121,20 @@ def _summaries(ratings: pd.Series, thresholds: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(columns).round(9)
 
 
-def leaking_columns(
-    tables: dict[str, pd.DataFrame], users: np.ndarray, items: np.ndarray, ratings: np.ndarray
-) -> dict[str, str]:
-    """The reason for each column of the users' or items' table that gives the ratings away."""
+def leaking_columns(data: Dataset, names: Collection[str]) -> dict[str, str]:
+    """The reason for each of these columns of the users' or items' table that gives the test rows away."""
     found: dict[str, str] = {}
-    for owner, (own, other) in {"user": (users, items), "item": (items, users)}.items():
-        if len(tables[owner].columns):
-            by_noise, by_steps = NoiseScreen(owner, own, other, ratings), StepScreen(owner, own, ratings)
-            for name, column in tables[owner].items():
-                if why := by_noise.reason(column) or by_steps.reason(column):
-                    found[str(name)] = why
+    for owner in ("user", "item"):
+        columns = {name: column for name, column in data.tables[owner].items() if name in names}
+        for screen in _screens(data, owner) if columns else ():
+            found = {name: why for name, column in columns.items() if (why := screen.reason(column))} | found
     return found
+
+
+def _screens(data: Dataset, owner: str) -> list[NoiseScreen | StepScreen]:
+    own, other = (data.users, data.items) if owner == "user" else (data.items, data.users)
+    if not data.spec.interactions:
+        return [NoiseScreen.of_ratings(owner, own, other, data.ratings), StepScreen(owner, own, data.ratings)]
+    # How much a user chose in all says nothing of which items.
+    sizes = len(data.tables["item"]), len(data.tables["user"])
+    return [NoiseScreen.of_interactions(data.items, *sizes)] if owner == "item" else []

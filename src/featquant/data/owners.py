@@ -39,6 +39,9 @@ def move_to_owners(tables: dict[str, pd.DataFrame], positions: dict[str, np.ndar
         values = tables["rating"][name].to_numpy()
         for owner, of_row in positions.items():
             if is_constant_within(values, of_row):
-                tables[owner][name] = values[np.unique(of_row, return_index=True)[1]]
+                positions_seen, first_rows = np.unique(of_row, return_index=True)
+                # An item that was never chosen has no row, and so a gap.
+                by_position = pd.Series(values[first_rows], positions_seen).reindex(range(len(tables[owner])))
+                tables[owner][name] = by_position.to_numpy()
                 del tables["rating"][name]
                 break

@@ -95,9 +95,15 @@ class Source:
     def _decode(self, content: bytes) -> str:
         return content.decode(self.table.encoding) if self.table.encoding else guess_bytes(content)[0]
 
+    def header(self, wanted: list[str]) -> list[str]:
+        """The names of all columns, found by some of them."""
+        if self._frame is not None:
+            return [plain_name(str(name)) for name in self._frame.columns]
+        return self._find_header(wanted)[2]
+
     def read(self, wanted: list[str]) -> pd.DataFrame:
         if self._frame is not None:
-            header = [plain_name(str(name)) for name in self._frame.columns]
+            header = self.header(wanted)
             columns = [self._frame.iloc[:, at] for at in self._positions(header, wanted)]
             texts = {name: _column_as_text(column) for name, column in zip(wanted, columns, strict=True)}
             text = pd.DataFrame(texts, index=range(1, len(self._frame) + 1), dtype=object)

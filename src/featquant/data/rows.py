@@ -23,6 +23,8 @@ class Rows:
     contexts: np.ndarray | None = None
     # What says which of a user's rows is the latest, for lists. Without it, their order does.
     recency: np.ndarray | None = None
+    # Where a user gets a list in each context: a number for each user in a context.
+    requests: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -35,6 +37,26 @@ class Rows:
 
     def pairs(self) -> np.ndarray:
         return self.users.astype(np.int64) << 32 | self.items
+
+    def askers(self) -> np.ndarray:
+        """Rows with the same number share a list."""
+        return self.users if self.requests is None else self.requests
+
+    def lists_asked(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+        """For each list: its first row among the held-out ones, counted within those; and the row of its context.
+
+        That is the same row where lists are asked for in a context. Otherwise it is the user's latest row to fit on,
+        or the latest of all for a user with none.
+        """
+        kept, held_out = fold
+        firsts = np.unique(self.askers()[held_out], return_index=True)[1]
+        if self.requests is not None:
+            return firsts, held_out[firsts]
+        if self.recency is not None:
+            kept = kept[np.argsort(np.nan_to_num(self.recency[kept], nan=-np.inf), kind="stable")]
+        latest = np.full(self.users.max() + 1, kept[-1])
+        latest[self.users[kept]] = kept
+        return firsts, latest[self.users[held_out[firsts]]]
 
     def unseen_share(self, fold: Fold, owner: str) -> float:
         """The share of the held-out rows whose user, or item, has none to fit on."""

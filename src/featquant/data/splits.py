@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from featquant.config.document import Strict
 from featquant.data.rows import Fold, Rows, deal
@@ -44,11 +45,12 @@ class Split(Strict):
     shuffle: bool = True
     """For k-fold. Without it, the folds are consecutive blocks of the rows."""
     column: str | None = None
-    """For time: the date or number to split by."""
+    """For time and leave-last-out: the date or number to split by."""
     test_share: float = Field(0.2, gt=0, lt=1)
     """For time: the share of the rows that all windows hold together."""
     keep_repeats: bool = False
-    """For time and given: train on earlier ratings of a test pair too."""
+    """Where a pair can be on both sides: train on its ratings too, or count its repeated interaction as a hit."""
+    of_interactions: SkipJsonSchema[bool] = False
 
     @model_validator(mode="after")
     def _keys_fit_type(self) -> Self:
@@ -67,6 +69,11 @@ class Split(Strict):
 
     def __str__(self) -> str:
         return f"{self.type} split, seed {self.seed}"
+
+    @property
+    def lists_repeats(self) -> bool:
+        """Whether a list may hold what its user has already chosen."""
+        return self.reads_contexts or (self.of_interactions and self.keep_repeats)
 
     def groups(self, rows: Rows) -> np.ndarray:
         """Rows with the same number always fall on the same side of a cut."""
@@ -99,9 +106,14 @@ class Split(Strict):
     def _fold(self, rows: Rows, held_out: np.ndarray) -> Fold:
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def _without_tested_pairs(self, rows: Rows, fold: Fold) -> Fold:
+    def _without_repeats(self, rows: Rows, fold: Fold) -> Fold:
         (train, test), pairs = fold, rows.pairs()
-        return fold if self.keep_repeats else (train[~np.isin(pairs[train], pairs[test])], test)
+        if self.keep_repeats:
+            return fold
+        if self.of_interactions:
+            # Taking the earlier one away would tell a model which items come back.
+            return train, test[~np.isin(pairs[test], pairs[train])]
+        return train[~np.isin(pairs[train], pairs[test])], test
 
 
 class KFold(Split):
@@ -161,7 +173,7 @@ class ByTime(Split):
 
     takes = ("column", "test_share", "keep_repeats")
     unseen = "time"
-    situation = "later ratings"
+    situation = "a later time"
     type: Literal["time"] = "time"
     folds: int = Field(1, ge=1, le=100)
     column: str
@@ -191,7 +203,33 @@ class ByTime(Split):
             (np.flatnonzero(times < start), np.flatnonzero((start <= times) & (times < end)))
             for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
         ]
-        return [self._without_tested_pairs(rows, fold) for fold in folds]
+        return [self._without_repeats(rows, fold) for fold in folds]
+
+
+class LeaveLastOut(Split):
+    """Test rows are each user's latest, by `column` or else by the order of the rows. A user keeps at least one."""
+
+    takes = ("column", "keep_repeats")
+    situation = "each user's next choice"
+    type: Literal["leave-last-out"] = "leave-last-out"
+    folds: int = Field(1, ge=1, le=1)
+
+    def __str__(self) -> str:
+        return "each user's last row left out"
+
+    def cut(self, rows: Rows, in_test_file: np.ndarray) -> list[Fold]:
+        return [self.validation(rows, 1, self.seed)]
+
+    def validation(self, rows: Rows, share: float, seed: int) -> Fold:
+        # Rows of one moment are in a random order, since a file often sorts them by item.
+        order = np.arange(len(rows))
+        if self.column and rows.times is not None:
+            order = np.random.default_rng(self.seed).permutation(len(rows))
+            order = order[np.argsort(np.nan_to_num(rows.times[order], nan=-np.inf), kind="stable")]
+        last, held_out = np.zeros(rows.users.max() + 1, int), np.zeros(len(rows), bool)
+        last[rows.users[order]] = order
+        held_out[last[np.bincount(rows.users) > 1]] = True
+        return self._without_repeats(rows, self._fold(rows, held_out))
 
 
 class Given(Split):
@@ -206,11 +244,11 @@ class Given(Split):
         return "given test file"
 
     def cut(self, rows: Rows, in_test_file: np.ndarray) -> list[Fold]:
-        return [self._without_tested_pairs(rows, self._fold(rows, in_test_file))]
+        return [self._without_repeats(rows, self._fold(rows, in_test_file))]
 
     def trained_as(self, rows: Rows, fold: Fold) -> Split:
         """A test file of new users or items states a situation, as the name of a split does."""
-        for split in (NewUsers(), NewItems()):
+        for split in (NewUsers(of_interactions=self.of_interactions), NewItems(of_interactions=self.of_interactions)):
             if rows.unseen_share(fold, str(split.unseen)) >= NEARLY_ALL:
                 return split
         return self

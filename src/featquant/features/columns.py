@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
-from featquant.features.inputs import MISSING, OTHER
+from featquant.features.inputs import MISSING, OTHER, Block
 
 MaxLevels = Annotated[int, Field(ge=1, le=1000)]
 
@@ -41,3 +42,17 @@ def flag_columns(
         flags[row, [position.get(label, position.get(OTHER, -1)) for label in labels]] = 1
     levels = levels or [MISSING]
     return [f"{name}={label}" for label in levels], flags[codes, : len(levels)]
+
+
+def joined_texts(table: pd.DataFrame) -> pd.Series:
+    """Each row's texts and labels as one text, which is empty if all are gaps."""
+    rows = ([" ".join(each) if isinstance(each, tuple) else each for each in row] for row in table.to_numpy())
+    return pd.Series([" ".join(each for each in row if isinstance(each, str) and each) for row in rows], dtype=object)
+
+
+def vector_block(name: str, owner: str, vectors: np.ndarray, training: np.ndarray) -> Block:
+    """A row of NaN is a gap. It gets the mean of the vectors that training rows have."""
+    is_gap = np.isnan(vectors[:, 0])
+    known = np.intersect1d(training, np.flatnonzero(~is_gap))
+    filled = np.where(is_gap[:, None], vectors[known].mean(axis=0) if len(known) else 0, vectors)
+    return Block(name, "number", owner, [f"{name}:{at + 1}" for at in range(vectors.shape[1])], filled, is_vector=True)

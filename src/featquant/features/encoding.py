@@ -37,7 +37,8 @@ class Encoding:
             if feature.shuffle is not None:
                 block = shuffled(block, problem.rows, self.sizes, feature.shuffle)
             blocks.append(self._as_test_rows_see(block))
-        inputs = Inputs(self.sizes["user"], self.sizes["item"], self.lookups, blocks, (problem.rows, problem.split))
+        origin = problem.rows, problem.split
+        inputs = Inputs(self.sizes["user"], self.sizes["item"], self.lookups, blocks, origin, self._hidden_shares)
         self.train, self.test = inputs.take(slice(self.n_train)), inputs.take(slice(self.n_train, None))
 
     def pairs(self, users: np.ndarray, items: np.ndarray, context: np.ndarray, like: Inputs) -> Inputs:

@@ -1,7 +1,7 @@
 """What an algorithm sees of some rows. It never holds their ratings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,10 @@ class Block:
     known: np.ndarray | None = None
     # Whether its first column is the time of the rating.
     is_time: bool = False
+    # Whether its columns mean something only together.
+    is_vector: bool = False
+    # Whether it is worked out for each user-item pair, and so is no table of users, items or contexts.
+    is_of_pairs: bool = False
 
     @property
     def owner(self) -> str:
@@ -60,6 +64,8 @@ class Inputs:
     blocks: list[Block]
     # The rows behind the lookup "rating", and how test rows are held out from them.
     origin: tuple[Rows, Split] | None = None
+    # For the user and the item: the share of test rows in which they are expected to be new.
+    hidden_shares: dict[str, float] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.users)
@@ -78,13 +84,6 @@ class Inputs:
 
     def take(self, rows: np.ndarray | slice) -> "Inputs":
         return replace(self, lookups={name: positions[rows] for name, positions in self.lookups.items()})
-
-    def hidden_shares(self) -> dict[str, float]:
-        """For the user and the item: the share of test rows in which they are expected to be new."""
-        if not self.origin:
-            return {}
-        rows, split = self.origin
-        return split.hidden_shares(rows.take(self.lookups["rating"]))
 
     def validation(self, share: float, seed: int) -> Fold:
         """Hold out a share of these rows as test rows are held out, for an algorithm that validates by itself."""
@@ -119,6 +118,12 @@ class Inputs:
             for source in block.dense().T:
                 np.take(source.astype(float), self.lookups[block.lookup], out=next(targets), mode="clip")
         return matrix
+
+    def counts(self) -> Any:
+        """Users by items, sparse: how many rows each pair has."""
+        from scipy.sparse import csr_array
+
+        return csr_array((np.ones(len(self), np.float32), (self.users, self.items)), shape=(self.n_users, self.n_items))
 
     def rating_matrix(self, values: np.ndarray) -> Any:
         """Users by items, sparse. A repeated pair gets the mean of its values."""

@@ -11,15 +11,18 @@ import numpy as np
 class Answers:
     """What a model answered for some held-out rows, beside the truth."""
 
+    # Rows with the same number share a list: those of one user, or of one user in one context.
     users: np.ndarray
     # Positions in the table of items, to which lists refer too.
     items: np.ndarray
     ratings: np.ndarray
+    # Empty for a model that only ranks.
     predictions: np.ndarray
     # The arrays that `training.lists.recommend` returns.
     lists: dict[str, np.ndarray] = field(default_factory=dict)
     n_items: int = 0
     relevant_from: float = 0
+    discount: str = "lenskit"
     # For work that several metrics share.
     computed: dict[Any, Any] = field(default_factory=dict, repr=False)
 
@@ -60,6 +63,9 @@ class Metric(ABC):
     def as_loss(self, value: Any) -> Any:
         """A value or a change, with the sign that makes lower better."""
         return value if self.lower_is_better else -value
+
+    def applies_to(self, answers: Answers) -> bool:
+        return True
 
     def shares(self, answers: Answers) -> Shares:
         raise NotImplementedError

@@ -1,6 +1,5 @@
 """The quality of top-N lists. A user's score is shared out among that user's relevant rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +26,7 @@ class Relevant:
     list_sizes: np.ndarray
     # How many such rows the user has.
     counts: np.ndarray
+    discount: str
 
     @property
     def found(self) -> np.ndarray:
@@ -45,7 +45,7 @@ def _relevant(answers: Answers, length: int) -> Relevant:
     hit_lists, places = np.nonzero(np.isin(offered, wanted))
     ranks[np.searchsorted(wanted, offered[hit_lists, places])] = places + 1
     sizes = (items != NOTHING).sum(axis=1)
-    return Relevant(rows, ranks, sizes[lists[rows]], np.bincount(lists[rows])[lists[rows]])
+    return Relevant(rows, ranks, sizes[lists[rows]], np.bincount(lists[rows])[lists[rows]], answers.discount)
 
 
 class ListMetric(Metric):
@@ -100,18 +100,14 @@ class F1(ListMetric):
 
 
 class NDCG(ListMetric):
-    """With Järvelin and Kekäläinen's discount, which is LensKit's default."""
-
     key, title = "ndcg", "NDCG"
 
     def gains(self, relevant: Relevant) -> np.ndarray:
-        return _discounted(relevant, self.length, lambda ranks: np.log2(ranks.clip(min=2)))
-
-
-def _discounted(relevant: Relevant, length: int, divisor: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    discounts = 1 / divisor(np.arange(1, length + 1))
-    ideal = np.cumsum(discounts)[relevant.counts.clip(max=length) - 1]
-    return relevant.found * discounts[relevant.ranks - 1] / ideal
+        ranks = np.arange(1, self.length + 1)
+        # LensKit's is Järvelin and Kekäläinen's, which does not discount the second place.
+        discounts = 1 / np.log2(ranks.clip(min=2) if relevant.discount == "lenskit" else ranks + 1)
+        ideal = np.cumsum(discounts)[relevant.counts.clip(max=self.length) - 1]
+        return relevant.found * discounts[relevant.ranks - 1] / ideal
 
 
 class Diversity(ListMetric):

@@ -13,6 +13,9 @@ class RatingMetric(Metric):
     @abstractmethod
     def of_rows(self, errors: np.ndarray) -> np.ndarray: ...
 
+    def applies_to(self, answers: Answers) -> bool:
+        return len(answers.predictions) > 0
+
     def shares(self, answers: Answers) -> Shares:
         return Shares(self.of_rows(answers.predictions - answers.ratings), np.ones(len(answers.ratings)))
 

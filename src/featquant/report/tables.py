@@ -106,7 +106,9 @@ def profiles(analysis: Analysis) -> Table:
 def other_metrics(analysis: Analysis) -> Table:
     elsewhere = [metric.name for metric in (analysis.metric, *analysis.study.list_metrics)]
     data = analysis.summary.mean_of([name for name in metric_columns(analysis.scores) if name not in elsewhere])
-    return plain("metrics", "Other metrics: mean over folds.", data.dropna(axis=1, how="all").reset_index())
+    return plain(
+        "metrics", "Other metrics: mean over folds.", data.dropna(axis=1, how="all").dropna(how="all").reset_index()
+    )
 
 
 def lists(summary: Summary) -> Table:
@@ -115,7 +117,10 @@ def lists(summary: Summary) -> Table:
         keys = {metric.name: metric.key for metric in list_metrics([length])}
         data = summary.mean_of(list(keys)).rename(columns=keys)
         parts.append(data.assign(length=length).set_index("length", append=True).reset_index())
-    title = f"Top-N lists: mean over users and folds. A test rating of {study.relevant_from:g} or more is relevant."
+    hits = f"A test rating of {study.relevant_from:g} or more is relevant."
+    if study.data.interactions:
+        hits = f"Repeats of a user's training items {'count' if study.split.lists_repeats else 'do not count'} as hits."
+    title = f"Top-N lists: mean over users and folds. {hits}"
     return plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
 
 
@@ -138,7 +143,9 @@ def times(analysis: Analysis) -> Table:
     data = analysis.summary.mean_of([name := analysis.metric.name, "seconds"]).join(parts).reset_index()
     title = "Accuracy and time: means over folds. The first time is the whole cell, with any search and lists."
     table = plain("time", title, data, 3)
-    return replace(table, shown=table.shown.assign(**{name: data[name].map("{:.4f}".format)}))
+    return replace(
+        table, shown=table.shown.assign(**{name: data[name].map("{:.4f}".format, na_action="ignore").fillna("")})
+    )
 
 
 def reported(analysis: Analysis) -> Table:

@@ -57,7 +57,8 @@ def _check_lists(document: Document, study: Study) -> None:
     if study.top_n.time:
         times = [name for name, each in study.data.ratings.columns.items() if each.type in ("date", "number")]
         document.require(["top_n", "time"], "date or number column of the ratings", [study.top_n.time], times)
-    if study.relevant_from > study.data.ratings.scale[1]:
+    document.require(["top_n", "context"], "column of the ratings", study.top_n.context, study.data.ratings.columns)
+    if study.relevant_from > study.data.scale[1]:
         raise document.error(["top_n", "relevant_from"], "'relevant_from' is above the scale, so nothing is relevant.")
 
 
@@ -66,6 +67,14 @@ def _check_metric(document: Document, study: Study) -> None:
         metric = study.main_metric
     except InputError as error:
         raise document.error(["metric"], str(error)) from None
+    if study.data.interactions:
+        for key, is_of_ratings in {
+            "metric": not metric.length,
+            "importance": study.importance,
+            "metrics": study.metrics,
+        }.items():
+            if is_of_ratings:
+                raise document.error([key], f"this '{key}' needs ratings, and the study has interactions.")
     if not metric.has_shares:
         raise document.error(["metric"], f"{metric.name} has no paired test, so it cannot be the study's metric.")
 

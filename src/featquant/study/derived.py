@@ -10,7 +10,7 @@ from featquant.data.splits import Split
 from featquant.errors import InputError, unknown_name
 from featquant.features.base import Feature, SideFeature
 from featquant.study.designs import IDS, WHOLE, Ablation, Contrast, Curve
-from featquant.study.model import Study
+from featquant.study.model import POPULAR, Study
 
 # With one fold, only further seeds can show how much of a difference is a model's own noise.
 SEEDS_FOR_ONE_FOLD = 3
@@ -71,6 +71,8 @@ class _Whole:
 
     def derive(self, entries: dict[str, list[AlgorithmSpec]], **changes: Any) -> Study:
         rows = self.study.feature_sets[self.name].rows
+        if changes.get("top_n", self.study.top_n):
+            entries = entries | {POPULAR: [spec for spec in self.study.algorithms if spec.name == POPULAR]}
         changes |= dict.fromkeys(("importance", "published", "baseline_algorithm")) | {
             "features": self.features,
             "feature_sets": {name: FeatureSet(features=list(each), rows=rows) for each, name in self._sets.items()},

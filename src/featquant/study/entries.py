@@ -7,17 +7,17 @@ from featquant.config import catalogue
 from featquant.config.algorithm import AlgorithmSpec, Budget
 from featquant.config.document import Document, Location
 from featquant.config.plugins import with_sources
-from featquant.errors import unknown_name
+from featquant.errors import InputError, unknown_name
 
 MAX_SWEEP_POINTS = 10_000
 
 
-def resolve_algorithms(document: Document, entries: list[Any], budget: Budget) -> list[AlgorithmSpec]:
+def resolve_algorithms(document: Document, entries: list[Any], budget: Budget, feedback: str) -> list[AlgorithmSpec]:
     """The entries, and after them one for each value of their sweeps."""
     specs: list[AlgorithmSpec] = []
     n_points = 0
     for at, entry in enumerate(entries):
-        specs.append(_algorithm(document, ["algorithms", at], entry, budget))
+        specs.append(_algorithm(document, ["algorithms", at], entry, budget, feedback))
         n_points += sum(map(len, specs[-1].sweep.values()))
         if n_points > MAX_SWEEP_POINTS:
             raise document.error(["algorithms", at], f"a study's sweeps may have up to {MAX_SWEEP_POINTS:,} values.")
@@ -28,11 +28,12 @@ def resolve_algorithms(document: Document, entries: list[Any], budget: Budget) -
     ]
 
 
-def catalogue_algorithm(name: str, budget: str = "standard") -> AlgorithmSpec:
-    return _algorithm(catalogue.entry("algorithm", name), [], name, catalogue.budget(budget))
+def catalogue_algorithm(name: str, budget: str = "standard", feedback: str | None = None) -> AlgorithmSpec:
+    """Without `feedback`, as it is for ratings if it takes those."""
+    return _algorithm(catalogue.entry("algorithm", name), [], name, catalogue.budget(budget), feedback)
 
 
-def _algorithm(document: Document, at: Location, entry: Any, budget: Budget) -> AlgorithmSpec:
+def _algorithm(document: Document, at: Location, entry: Any, budget: Budget, feedback: str | None) -> AlgorithmSpec:
     """Lay the study's entry over the budget's, and that over the catalogue's."""
     folder = document.path.parent
     own = dict(with_sources(entry, folder)) if isinstance(entry, dict) else {"name": entry}
@@ -48,22 +49,41 @@ def _algorithm(document: Document, at: Location, entry: Any, budget: Budget) -> 
         parent = str(parent)
         document.require(at, "algorithm", [parent], catalogue.names("algorithm"))
         content |= _merge(catalogue.entry("algorithm", parent).content, budget.algorithms.get(parent, {}))
+        # A catalogue entry's class is what it is, whatever this study has.
+        if "class" not in own:
+            content.setdefault("adapter", _adapter_for(content, "ratings"))
+    for_interactions = content.pop("for_interactions", {})
+    if feedback == "interactions":
+        if for_interactions is None:
+            raise _wrong_feedback(document, at, str(own.get("name")), feedback)
+        content = _merge(content, for_interactions)
     if large := content.get("large"):
         # What the study says holds at every size.
         fixed = own["params"] if isinstance(own.get("params"), dict) else {}
         params = _merge(large["params"], {name: value for name, value in fixed.items() if name in large["params"]})
         content["large"] = large | {"params": params} | ({"seconds_for_rows": None} if "seconds" in own else {})
-    return _with_adapter(document, at, _merge(content, own))
+    return _with_adapter(document, at, _merge(content, own), feedback)
 
 
-def _with_adapter(document: Document, at: Location, content: dict[str, Any]) -> AlgorithmSpec:
-    """A class of a library that has an adapter of its own gets that one; any other is a plain regressor."""
+def _wrong_feedback(document: Document, at: Location, name: str, feedback: str) -> InputError:
+    return document.error(at, f"'{name}' cannot learn from {feedback}. `featquant list` shows which algorithms can.")
+
+
+def _adapter_for(content: dict[str, Any], feedback: str | None) -> str:
+    """A class of a library that has an adapter of its own gets that one; any other is a plain regressor or ranker."""
     library = str(content.get("class")).partition(".")[0]
-    of_library = adapter_named(library)
-    name = str(content.get("adapter", library if of_library and "class" in of_library.traits.needs else "estimator"))
+    if (adapter := adapter_named(library)) and "class" in adapter.traits.needs:
+        return library
+    return "ranker" if feedback == "interactions" else "estimator"
+
+
+def _with_adapter(document: Document, at: Location, content: dict[str, Any], feedback: str | None) -> AlgorithmSpec:
+    name = str(content.get("adapter") or _adapter_for(content, feedback))
     if (adapter := adapter_named(name)) is None:
         raise document.error([*at, "adapter"], unknown_name("adapter", name, adapter_names()))
     traits = adapter.traits
+    if feedback and feedback not in traits.feedback:
+        raise _wrong_feedback(document, at, str(content.get("name")), feedback)
     spec = document.parse(AlgorithmSpec, {"adapter": name, "uses_features": traits.uses_features} | content, at)
     given = {key: spec.differs(key) for key in ("view", "steps", "monotone", "seconds", "environment")}
     given |= {"class": bool(spec.target), f"ids: {spec.ids}": spec.differs("ids")}

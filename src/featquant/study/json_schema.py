@@ -63,6 +63,9 @@ def study_schema() -> str:
     entry = definitions["AlgorithmSpec"]["properties"]
     entry["extends"] = {"enum": catalogue.names("algorithm"), "description": "The catalogue entry to start from."}
     entry["adapter"]["enum"] = adapter_names()
+    data = definitions["DataSpec"]
+    data["properties"]["extends"] = {"enum": catalogue.names("data set"), "description": "The data set to start from."}
+    data["anyOf"] = [{"required": data.pop("required")}, {"required": ["extends"]}]
     for partial in ("Tuning", "Environment", "LargeData", "Plugin"):
         del definitions[partial]["required"]
     shorthands = {

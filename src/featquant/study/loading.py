@@ -10,14 +10,15 @@ from featquant.config.algorithm import Budget
 from featquant.config.document import Document
 from featquant.config.plugins import with_sources
 from featquant.config.published import Published
-from featquant.data.splits import MAX_SEED
+from featquant.data.splits import MAX_SEED, Split
 from featquant.errors import InputError, unknown_name
 from featquant.study.consistency import check_consistency
 from featquant.study.entries import resolve_algorithms
-from featquant.study.model import Study
+from featquant.study.model import POPULAR, Study
 from featquant.study.situations import split_named
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
+INTERACTIONS_METRIC = "ndcg@10"
 
 
 def find_study(config: Config) -> Path:
@@ -42,11 +43,15 @@ def load_study(
     path = find_study(config)
     document = Document(path, None, dict(config)) if isinstance(config, Mapping) else Document.read(path)
     document.content = _inherited(document, [] if isinstance(config, Mapping) else [path.resolve()])
+    document.content["data"] = _data(document)
+    if _feedback(document.content) == "interactions":
+        document.content.setdefault("metric", INTERACTIONS_METRIC)
     _ask_for_lists(document.content, top_n)
     content = _expand(document, catalogue.budget(budget), algorithms)
     named_splits = _take_named_splits(content)
     study = document.parse(Study, content)
     check_consistency(document, study)
+    study = _with_splits(study, [study.split, *study.splits], of_interactions=bool(study.data.interactions))
     try:
         splits = [split_named(name, study) for name in named_splits]
     except InputError as error:
@@ -56,8 +61,29 @@ def load_study(
         return study
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must lie between 0 and {MAX_SEED}.")
-    split, *splits = (each.model_copy(update={"seed": seed}) for each in (study.split, *splits))
+    return _with_splits(study, [study.split, *splits], seed=seed)
+
+
+def _with_splits(study: Study, every_split: list[Split], **changes: Any) -> Study:
+    split, *splits = (each.model_copy(update=changes) for each in every_split)
     return study.model_copy(update={"split": split, "splits": splits})
+
+
+def _data(document: Document) -> Any:
+    """With a catalogue name, alone or under `extends`, replaced by what it stands for."""
+    data = document.content.get("data")
+    own = {"extends": data} if isinstance(data, str) else data
+    if not (isinstance(own, dict) and "extends" in own):
+        return data
+    own = dict(own)
+    name = str(own.pop("extends"))
+    document.require(["data"], "data set", [name], catalogue.names("data set"))
+    return {"name": name} | catalogue.entry("data set", name).content | own
+
+
+def _feedback(content: dict[str, Any]) -> str:
+    data = content.get("data")
+    return "interactions" if isinstance(data, dict) and data.get("interactions") is not None else "ratings"
 
 
 def _ask_for_lists(content: dict[str, Any], lengths: list[int] | None) -> None:
@@ -100,10 +126,7 @@ def _inherited(document: Document, children: list[Path]) -> dict[str, Any]:
 def _expand(document: Document, budget: Budget, chosen: Sequence[str]) -> dict[str, Any]:
     """Replace each shorthand by what it stands for. What is malformed is left for validation to name."""
     content, folder = {"name": document.path.stem} | document.content, document.path.parent
-    if isinstance(content.get("data"), str):
-        document.require(["data"], "data set", [content["data"]], catalogue.names("data set"))
-        content["data"] = catalogue.dataset(content["data"])
-    elif isinstance(content.get("data"), dict):
+    if isinstance(content.get("data"), dict):
         content["data"] = {"name": content["name"]} | content["data"]
         if content["data"].get("test") is not None and isinstance(split := content.get("split", {}), dict):
             content["split"] = {"type": "given"} | split
@@ -120,6 +143,10 @@ def _expand(document: Document, budget: Budget, chosen: Sequence[str]) -> dict[s
             content[key] = {name: with_sources(entry, folder) for name, entry in content[key].items()}
     if isinstance(content.get("algorithms"), list):
         listed = [each.get("name") if isinstance(each, dict) else each for each in content["algorithms"]]
+        # Every table of lists shows what recommending the most popular items gives.
+        chosen = [*chosen, POPULAR] if content.get("top_n") else chosen
         further = [name for name in catalogue.names("algorithm") if name in chosen and name not in listed]
-        content["algorithms"] = resolve_algorithms(document, [*content["algorithms"], *further], budget)
+        content["algorithms"] = resolve_algorithms(
+            document, [*content["algorithms"], *further], budget, _feedback(content)
+        )
     return content

@@ -20,6 +20,7 @@ from featquant.study.choices import AnyFeature, AnySplit
 from featquant.study.designs import AnyDesign, Comparison, Contrast
 
 MAX_CELLS = 100_000
+POPULAR = "popular"
 
 
 class Importance(Strict):
@@ -74,7 +75,7 @@ class Study(Strict):
     curve: CurveSettings = CurveSettings()
     """What `featquant curve` measures."""
     metric: str = "rmse"
-    """The metric that tuning, selection and verdicts go by: rmse, mae, or one of lists such as ndcg@10."""
+    """The metric that tuning, selection and verdicts go by: rmse, mae, or ndcg@10 as for interactions."""
     metrics: dict[str, Plugin] = {}
     """Further columns of scores.csv: functions of the true and the predicted ratings."""
     importance: Importance | None = None
@@ -88,6 +89,8 @@ class Study(Strict):
     placebos: bool = True
     """Hold each finding on features against shuffled copies of them before calling it one."""
     design: SkipJsonSchema[AnyDesign] = Comparison()
+    # Those made of users' columns alone. Only the data can tell.
+    user_features: SkipJsonSchema[list[str]] = []
 
     @property
     def situations(self) -> dict[str, Split]:
@@ -112,7 +115,9 @@ class Study(Strict):
 
     @property
     def relevant_from(self) -> float:
-        low, high = self.data.ratings.scale
+        low, high = self.data.scale
+        if self.data.interactions:
+            return 0
         stated = self.top_n.relevant_from if self.top_n else None
         return low + 0.75 * (high - low) if stated is None else stated
 
@@ -137,7 +142,7 @@ class Study(Strict):
         if self.smallest_effect and metric.name == self.metric:
             return self.smallest_effect
         share = self.top_n.smallest_share if self.top_n else 0
-        return metric.smallest_effect(self.data.ratings.scale, share * reference)
+        return metric.smallest_effect(self.data.scale, share * reference)
 
     def size_problem(self) -> str | None:
         folds = sum(split.n_folds for split in self.situations.values())

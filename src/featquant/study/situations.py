@@ -16,7 +16,10 @@ def split_named(name: str, study: Study) -> Split:
     if stated := [split for split in (*study.splits, study.split) if split.type == name]:
         return stated[0]
     kind, own = SPLITS[name], study.split
-    settings = {"seed": own.seed, "folds": own.folds if own.folds > 1 else DEFAULT_FOLDS}
+    settings = {"seed": own.seed, "of_interactions": own.of_interactions}
+    if name == "leave-last-out":
+        return kind.model_validate(settings | {"column": study.time_column})
+    settings["folds"] = own.folds if own.folds > 1 else DEFAULT_FOLDS
     if "repeats" in kind.takes:
         return kind.model_validate(settings | {"repeats": own.repeats})
     if "column" not in kind.takes:

@@ -15,6 +15,7 @@ EXTRA_OF = {
     "myfm": "fm",
     "networkx": "companions",
     "numba": "companions",
+    "sentence_transformers": "text",
     "smac": "smac",
     "surprise": "surprise",
     "torch": "torch",

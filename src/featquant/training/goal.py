@@ -19,4 +19,5 @@ class Goal:
     metric: Metric
     # For a metric of lists.
     relevant_from: float = 0
+    discount: str = "lenskit"
     max_users: int | None = None

@@ -21,7 +21,7 @@ def feature_profiles(predict: Callable[[Inputs], np.ndarray], train: Inputs) -> 
     donors, before = random.permutation(len(rows)), predict(rows)
     profiles = {}
     for block in rows.blocks:
-        if block.kind in (*CODED, "history"):
+        if block.kind in (*CODED, "history") or block.is_vector:
             continue
         levels, marks = _levels(block, rows)
         if len(levels) < 2 and block.kind in ("number", "category"):

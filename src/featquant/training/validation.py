@@ -30,6 +30,9 @@ class Validation:
         with fitted(spec, self.context, train, encoding.problem.ratings) as model:
             predictions = model.predict(rows)
             if length := goal.metric.length:
-                lists = recommend(model.predict, encoding, train, ListRequest((length,), goal.max_users), spec.rerank)
-        answers = Answers(rows.users, rows.items, self.truth, predictions, lists, rows.n_items, goal.relevant_from)
+                lists = recommend(model, encoding, train, ListRequest((length,), goal.max_users), spec.rerank)
+        askers, rules = encoding.problem.rows.askers()[len(train) :], (goal.relevant_from, goal.discount)
+        answers = Answers(askers, rows.items, self.truth, predictions, lists, rows.n_items, *rules)
+        if not goal.metric.applies_to(answers):
+            raise CellError(f"it predicts no rating, so {goal.metric.name} cannot choose its settings or features.")
         return goal.metric.score(answers)

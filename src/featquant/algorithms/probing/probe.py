@@ -1,8 +1,7 @@
 """The probe's adapter: it sorts features by what they can do, and starts each fit from that of the ids."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +16,6 @@ from featquant.config.dataset import OWNERS
 from featquant.config.document import Strict
 from featquant.features.inputs import CODED, Block, Inputs
 
-Made = TypeVar("Made")
 # A user has a mood for each stretch of time that holds so many of everyone's ratings.
 ROWS_A_MOMENT = 16
 CORRECTION_ROUNDS = 3
@@ -43,8 +41,8 @@ class Probe(OwnAlgorithm):
         self.sides = [b for b in blocks if b.owner in OWNERS and self._columns(b).varies]
         from_ratings = [block for block in train.blocks if block.from_ratings and self._columns(block).varies]
         if from_ratings:
-            names = self.settings.sweeps, *(block.name for block in blocks)
-            self.model = self._once(names, partial(self._with_features, blocks))
+            names = "model", *(block.name for block in blocks)
+            self.model = self.once(names, partial(self._with_features, blocks))
         else:
             self.model = self._with_features(blocks)
         self.correction = self._correction(from_ratings) if from_ratings else None
@@ -56,12 +54,6 @@ class Probe(OwnAlgorithm):
             predictions += self.correction.predict(rows)
         return self.mean + self.spread * (predictions + self._swapped_values(rows))
 
-    def _once(self, name: Any, make: Callable[[], Made]) -> Made:
-        key = name, self.settings.factors, self.settings.id_sweeps
-        if key not in self.context.shared:
-            self.context.shared[key] = make()
-        return self.context.shared[key]
-
     def _start(self, rows: np.ndarray) -> Fit:
         fit = Fit(self.train.take(rows), self.targets[rows], self.settings.factors, self.context.seed)
         fit.sweep(self.settings.id_sweeps, FIXED_SWEEPS)
@@ -70,10 +62,10 @@ class Probe(OwnAlgorithm):
     def _with_features(self, blocks: list[Block]) -> Fit:
         tables = {o: [self._owner_table(block) for block in self.sides if block.owner == o] for o in OWNERS}
         terms = self._terms([block for block in blocks if block.owner == "rating"], tables)
-        fit = self._once("start", lambda: self._start(np.arange(len(self.train)))).with_features(tables, terms)
+        fit = self.once("start", lambda: self._start(np.arange(len(self.train)))).with_features(tables, terms)
         fit.sweep(self.settings.sweeps)
         # In other situations, an unseen owner is one with hardly any ratings.
-        for owner in self._once("newcomers", self.train.hidden_shares):
+        for owner in self.train.hidden_shares:
             (fit.users if owner == "user" else fit.items).expect_busy_newcomers()
         return fit
 
@@ -85,14 +77,14 @@ class Probe(OwnAlgorithm):
             counts = np.bincount(self.train.lookups[block.owner], minlength=self._size(block.owner))
             return Columns(block, block.values.shape[0] - len(counts) + np.flatnonzero(counts))
 
-        return self._once(("columns", block.name), fitted)
+        return self.once(("columns", block.name), fitted)
 
     def _size(self, owner: str) -> int:
         return self.train.n_users if owner == "user" else self.train.n_items
 
     def _owner_table(self, block: Block) -> np.ndarray:
         values = block.values[-self._size(block.owner) :]
-        return self._once(("table", block.name), lambda: dense(self._columns(block)(values)))
+        return self.once(("table", block.name), lambda: dense(self._columns(block)(values)))
 
     def _row_tables(self, names: list[str], rows: Inputs) -> list[Any]:
         tables = []
@@ -102,7 +94,7 @@ class Probe(OwnAlgorithm):
                 tables.append(columns(rows.values(block)))
             else:
                 tables.append(
-                    self._once(("layers", block.name), partial(columns, block.values))[rows.lookups[block.lookup]]
+                    self.once(("layers", block.name), partial(columns, block.values))[rows.lookups[block.lookup]]
                 )
         return tables
 
@@ -110,21 +102,19 @@ class Probe(OwnAlgorithm):
         train = self.train
         varied = [block for block in contexts if block.kind not in CODED and self._columns(block).varies]
         terms: list[Term] = [Regression(partial(self._row_tables, [b.name for b in varied]), train)] if varied else []
-        pairs = self._once(
-            "pairs", lambda: Grouping(lambda rows: rows.users.astype(np.int64) << 32 | rows.items, train)
-        )
+        pairs = self.once("pairs", lambda: Grouping(lambda rows: rows.users.astype(np.int64) << 32 | rows.items, train))
         if pairs.sizes.max() > 1:
             terms.append(GroupEffects(pairs))
         for block in contexts:
             if block.kind in CODED:
-                terms.append(GroupEffects(self._once(("windows", block.name), partial(self._windows, block))))
+                terms.append(GroupEffects(self.once(("windows", block.name), partial(self._windows, block))))
             elif any(block is each for each in varied) and Levels.suit(block):
                 if block.is_time:
                     terms.append(
-                        GroupEffects(self._once(("moments", block.name), partial(self._crossed, block, "user", True)))
+                        GroupEffects(self.once(("moments", block.name), partial(self._crossed, block, "user", True)))
                     )
                 for owner in OWNERS:
-                    grouping = self._once(("levels", block.name, owner), partial(self._crossed, block, owner, False))
+                    grouping = self.once(("levels", block.name, owner), partial(self._crossed, block, owner, False))
                     terms.append(GroupEffects(grouping, tables[owner]))
         return terms
 
@@ -150,7 +140,7 @@ class Probe(OwnAlgorithm):
             errors = self.targets[is_held_out] - self._start(np.flatnonzero(~is_held_out)).predict(rows)
             return is_held_out, errors.astype(REAL)
 
-        is_held_out, errors = self._once("held out", held_out)
+        is_held_out, errors = self.once("held out", held_out)
         correction = Regression(
             partial(self._row_tables, [block.name for block in blocks]), self.train.take(is_held_out)
         )

@@ -24,6 +24,7 @@ class CheckJob(Job):
     """Finds a missing prerequisite or a wrong parameter before any cell runs."""
 
     spec: AlgorithmSpec
+    of_interactions: bool = False
 
     def prepare(self) -> None:
         import_libraries(self.spec)
@@ -39,7 +40,7 @@ class CheckJob(Job):
             first = search_space(spec, spec.tune, seed=0).get_default_configuration()
             spec = spec.with_params(settings_of(spec.tune, first) | spec.tune.trial_params)
         try:
-            create(spec, Context(0, (0, 1), scratch)).close()
+            create(spec, Context(0, (0, 1), scratch, of_interactions=self.of_interactions)).close()
         except ValidationError as invalid:
             error = invalid.errors()[0]
             return [Outcome("failed", ": ".join([*map(str, error["loc"]), error["msg"]]))]

@@ -16,6 +16,7 @@ from featquant.config.algorithm import AlgorithmSpec
 from featquant.errors import CellError
 from featquant.features.encoding import Encoding
 from featquant.features.problem import Problem
+from featquant.metrics.of_lists import NDCG, ListMetric
 from featquant.training.fitting import fitted
 from featquant.training.goal import Goal, ListRequest
 from featquant.training.lists import recommend
@@ -60,7 +61,13 @@ class FitJob(Job):
 
     def run(self, scratch: Path) -> list[Outcome]:
         started = time.monotonic()
-        fold, outcomes = _Fold(self, Context(self.seed, self.problem.scale, scratch)), []
+        lists, metric = self.requests[0].lists, None
+        if isinstance(self.goal.metric, ListMetric):
+            metric = self.goal.metric
+        elif lists:
+            metric = NDCG(lists.lengths[0])
+        context = Context(self.seed, self.problem.scale, scratch, {}, self.problem.split.of_interactions, metric)
+        fold, outcomes = _Fold(self, context), []
         for request in self.requests:
             outcome = attempt(fold.answer, request)
             outcomes.append(replace(outcome, seconds=time.monotonic() - started))
@@ -103,14 +110,14 @@ class _Fold:
             details |= {"fit_seconds": model.fit_seconds, "predict_seconds": time.perf_counter() - started}
             if (pooled := model.algorithm.pooled(test)) is not None:
                 arrays["pooled"] = pooled
-            if request.training:
+            if request.training and len(predictions):
                 sample = np.random.default_rng(0).permutation(len(ratings))[:TRAINING_SAMPLE]
                 arrays["training predictions"] = model.predict(train.take(sample))
                 arrays["training ratings"] = ratings[sample]
             if request.lists:
-                arrays |= recommend(model.predict, self.encoding, train, request.lists, spec.rerank)
+                arrays |= recommend(model, self.encoding, train, request.lists, spec.rerank)
             if request.describe:
-                details["profiles"] = feature_profiles(model.predict, train)
+                details["profiles"] = feature_profiles(model.predict, train) if len(predictions) else {}
                 for block in train.blocks:
                     if block.known is not None and block.known[train.lookups[block.lookup]].mean() < MOSTLY_MISSING:
                         arrays[f"has {block.name}"] = block.known[test.lookups[block.lookup]].astype(np.uint8)

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from glob import escape
 from itertools import groupby
 from os.path import commonprefix
 from typing import Any
@@ -11,6 +13,7 @@ import pandas as pd
 
 from featquant.commands.drafting.layout import numbers_of, words
 from featquant.data.values import GAPS, AmbiguousError, are_spreadsheet_days, parse_dates, parse_numbers
+from featquant.data.vectors import parse_vectors
 from featquant.errors import InputError
 
 TEXT_GAPS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "\\N", "-", "(no genres listed)")
@@ -26,6 +29,9 @@ OUTCOME_WORDS = SCORE_WORDS | {
 OUTCOME_SHARE = 0.25
 SAMPLE = 2000
 MAX_STRAYS = 5
+MAX_CONTEXTS = 12
+# So many numbers make a vector.
+MIN_VECTOR = 8
 # So many 0/1 columns in a row belong together. With names, they are one list if they are many and mostly 0.
 MIN_FLAGS, MIN_NAMED_FLAGS, MAX_FLAG_SHARE = 3, 8, 0.3
 
@@ -48,11 +54,13 @@ def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -
     distinct = pd.Series(known.unique(), dtype=object)
     if len(distinct) + (len(known) < len(text)) < 2:
         return Guess(ignored="it never varies")
+    if _holds_vectors(distinct.head(SAMPLE)):
+        return _typed("vector", {"missing": gaps} if gaps else None)
     name = set(words(str(text.name)))
     numbers = numbers_of(known, decimal)
     is_code = name & CODE_WORDS or distinct.str.fullmatch(r"0\d+").any()
     if numbers is not None and not is_code:
-        return _typed("date" if _is_time(numbers, name) else "number")
+        return _typed("date" if is_time(numbers, name) else "number")
     if numbers is None and not name & CODE_WORDS and _holds_dates(distinct, str(text.name), day_first):
         return _typed("date", {} if day_first is None else {"day_first": day_first})
     if not is_code and (strays := _strays(known, distinct)):
@@ -63,6 +71,13 @@ def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -
     if gaps and not guess.ignored:
         guess.column["missing"] = gaps
     return guess
+
+
+def _holds_vectors(sample: pd.Series) -> bool:
+    """Lists of numbers with fractions, all as long."""
+    if sample.str.count(r"\.\d").min() < 2 and sample.str.count(r"[,;| ]").min() < MIN_VECTOR - 1:
+        return False
+    return bool(sample.str.count(r"\.\d").max() > 2 and parse_vectors(sample).notna().all())
 
 
 def _strays(known: pd.Series, distinct: pd.Series) -> list[str]:
@@ -79,7 +94,7 @@ def _typed(kind: str, options: dict[str, Any] | None = None) -> Guess:
     return Guess({"type": "text" if kind == "category" else kind} | (options or {}), {"type": kind})
 
 
-def _is_time(numbers: pd.Series, name: set[str]) -> bool:
+def is_time(numbers: pd.Series, name: set[str]) -> bool:
     """Large numbers with a time's name, or with no name at all."""
     if "date" in name and are_spreadsheet_days(numbers):
         return True
@@ -154,6 +169,34 @@ def _name_of_run(names: list[str], has_header: bool) -> str:
         return f"{names[0]}-{names[-1].removeprefix('column')}"
     shared = re.fullmatch(r"(.{3,})[ _.:-][^ _.:-]*", commonprefix(names))  # noqa: RUF071 (these are no paths)
     return shared[1] if shared else f"{names[0]} to {names[-1]}"
+
+
+def outcome_in_interactions(text: pd.Series, guess: Guess) -> str:
+    """A list is made before an item is chosen, so it can only use what is known by then, and only in a few cases."""
+    kind = guess.feature["type"]
+    if kind == "date" or (kind in ("category", "number") and text.nunique() <= MAX_CONTEXTS):
+        return "it looks like an outcome" if set(words(str(text.name))) & OUTCOME_WORDS else ""
+    return f"it has over {MAX_CONTEXTS} values, and a user would need a list for each"
+
+
+def join_vectors(text: pd.DataFrame, guesses: dict[str, Guess]) -> dict[str, Guess]:
+    """Many numbers named alike but for a count, such as emb_0 to emb_383, become one vector."""
+    stems = {
+        name: re.fullmatch(r"(.*?)\d+", name)
+        for name, guess in guesses.items()
+        if guess.feature.get("type") == "number"
+    }
+    members: dict[str, list[str]] = {}
+    for name, stem in stems.items():
+        if stem and stem[1] != "column" and text[name].str.contains(".", regex=False).any():
+            members.setdefault(stem[1], []).append(name)
+    for prefix, names in members.items():
+        pattern = f"{escape(prefix)}[0-9]*"
+        matching = [name for name in text if fnmatchcase(name.casefold(), pattern.casefold())]
+        if len(names) >= MIN_VECTOR and matching == names and (label := prefix.rstrip(" _.-") or "vector") not in text:
+            guesses = {name: guess for name, guess in guesses.items() if name not in names}
+            guesses[label] = _typed("vector", {"pattern": pattern})
+    return guesses
 
 
 def outcome_in_side_table(name: str, guess: Guess) -> str:

@@ -1,4 +1,4 @@
-"""Guess a table's header, and which columns hold the user, the item and the rating."""
+"""Guess a table's header, and which columns hold the user and the item."""
 
 import logging
 import os
@@ -19,13 +19,11 @@ log = logging.getLogger(__name__)
 FileOrFrame: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 NAMES = {
     "user": "user customer reviewer member client person reader listener student participant visitor viewer account "
-    "rater critic guest buyer shopper player learner patient diner respondent profile u",
+    "rater critic guest buyer shopper player learner patient diner respondent profile household u",
     "item": "item movie product book place film song track game business restaurant article recipe anime hotel beer "
-    "album joke course video app isbn asin sku show series wine venue listing dish content title i",
+    "album joke course video app isbn asin sku show series wine venue listing dish content title artist i",
     "rating": "rating ratings score stars overall grade rate",
 }
-# A scale with more steps than this is rare enough to ask about.
-MAX_STEPS = 21
 
 
 @dataclass
@@ -108,7 +106,7 @@ def numbers_of(text: pd.Series, decimal: str | None = None) -> pd.Series | None:
 
 
 def find_roles(table: RawTable, chosen: dict[str, str | None]) -> dict[str, str]:
-    """The user's, item's and rating's columns."""
+    """The user's and the item's columns, and any other that was chosen."""
     columns = list(table.text)
     roles = {role: _chosen_column(table, name) for role, name in chosen.items() if name}
     for role in ("user", "item"):
@@ -118,31 +116,16 @@ def find_roles(table: RawTable, chosen: dict[str, str | None]) -> dict[str, str]
         if role not in roles and len(named) == 1:
             roles[role] = named[0]
         elif role not in roles and named:
-            raise _undecided(table, role, named)
+            raise undecided(table, role, named)
     for role in ("user", "item"):
         if role not in roles:
             free = [name for name in columns if name not in roles.values()]
             ids = [name for name in free if plain_name(name).endswith("id")]
             # With no header the order is user, item by near-universal custom; a header must say.
             if not (free and "header" in table.layout) and not (len(ids) == 1 and {"user", "item"} & set(roles)):
-                raise _undecided(table, role, free)
+                raise undecided(table, role, free)
             roles[role] = free[0] if "header" in table.layout else ids[0]
-    if "rating" not in roles:
-        roles["rating"] = _find_rating(table, [name for name in columns if name not in roles.values()])
     return roles
-
-
-def _find_rating(table: RawTable, free: list[str]) -> str:
-    exact = [name for name in free if plain_name(name) == "rating"]
-    if exact:
-        return exact[0]
-    numeric = [name for name in free if numbers_of(table.text[name], table.source.table.decimal) is not None]
-    named = [name for name in numeric if set(words(name)) & set(NAMES["rating"].split())]
-    stepped = [name for name in numeric if 1 < table.text[name].nunique() <= MAX_STEPS]
-    candidates = named or stepped or numeric
-    if len(candidates) != 1 or not (named or stepped or len(free) == 1):
-        raise _undecided(table, "rating", candidates or free)
-    return candidates[0]
 
 
 def _chosen_column(table: RawTable, name: str) -> str:
@@ -155,7 +138,7 @@ def _chosen_column(table: RawTable, name: str) -> str:
     raise InputError(f"{table.source.name}: {unknown_name('column', name, columns)}")
 
 
-def _undecided(table: RawTable, role: str, candidates: list[str]) -> InputError:
+def undecided(table: RawTable, role: str, candidates: list[str]) -> InputError:
     among = ", ".join(candidates) or "none is left; is the separator a usual one?"
     return InputError(
         f"{table.source.name}: cannot tell which column is the {role}. Pass --{role} with one of: {among}."

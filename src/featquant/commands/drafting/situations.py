@@ -20,7 +20,8 @@ MIN_REPEATS = 0.1
 def allowed_splits(study: Study, data: Dataset) -> list[str]:
     names = ["k-fold", *(f"new-{owner}s" for owner in ("user", "item") if len(data.tables[owner]) >= MIN_OWNERS)]
     candidates = ["time"]
-    if len(np.unique(Rows(data.users, data.items).pairs())) <= (1 - MIN_REPEATS) * len(data.ratings):
+    is_of_ratings = data.spec.interactions is None
+    if is_of_ratings and len(np.unique(Rows(data.users, data.items).pairs())) <= (1 - MIN_REPEATS) * len(data.ratings):
         candidates.append("new-context")
     for name in candidates:
         # Such a split refuses data without a time or a context, or that leaves a fold empty.

@@ -27,7 +27,7 @@ class CustomFeature(Feature, Plugin):
     def encode(self, name: str, encoding: Encoding) -> Block:
         rows = encoding.by_row(self.column, encoding.lookups)
         columns, values = _encoded(name, self, rows, encoding.problem.ratings, encoding.parts)
-        return Block(name, "number", "rating", columns, values, from_ratings=self.uses_ratings)
+        return Block(name, "number", "rating", columns, values, from_ratings=self.uses_ratings, is_of_pairs=True)
 
     def for_pairs(self, block: Block, encoding: Encoding, pairs: dict[str, np.ndarray]) -> Block:
         if self.shuffle is not None:

@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import Field
 
 from featquant.features.base import Columns, SideFeature
+from featquant.features.columns import joined_texts
 from featquant.features.inputs import MISSING, Block
 
 # Two or more letters, and the same with digits too.
@@ -37,9 +38,9 @@ class TextFeature(SideFeature):
         from scipy import sparse
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        texts = _joined(table[self.column])
+        texts = joined_texts(table[self.column])
         if self.otherwise:
-            texts = texts.where(texts != "", _joined(table[self.otherwise]))
+            texts = texts.where(texts != "", joined_texts(table[self.otherwise]))
         seen, missing = texts.iloc[np.unique(training)], (texts == "").to_numpy(np.float32)
         columns, parts = [], []
         vectoriser = TfidfVectorizer(
@@ -56,9 +57,3 @@ class TextFeature(SideFeature):
             columns.append(f"{name}={MISSING}")
             parts.append(sparse.csr_array(missing[:, None]))
         return Block(name, "text", owner, columns, sparse.csr_array(sparse.hstack(parts)))
-
-
-def _joined(table: pd.DataFrame) -> pd.Series:
-    """Each row's texts and labels as one text, which is empty if all are gaps."""
-    rows = ([" ".join(each) if isinstance(each, tuple) else each for each in row] for row in table.to_numpy())
-    return pd.Series([" ".join(each for each in row if isinstance(each, str) and each) for row in rows], dtype=object)

@@ -115,7 +115,9 @@ def algorithms(summary: Summary) -> Plot | None:
 
 
 def accuracy_against_time(summary: Summary) -> Plot | None:
-    results = summary.mean_of([summary.metric.name, "seconds"]).set_axis(["score", "seconds"], axis=1).reset_index()
+    results = (
+        summary.mean_of([summary.metric.name, "seconds"]).set_axis(["score", "seconds"], axis=1).dropna().reset_index()
+    )
     results = results.sort_values("score", key=summary.metric.as_loss, kind="stable")
     results = results.drop_duplicates("algorithm").reset_index(drop=True)
     if len(results) < 2:

@@ -1,0 +1,5 @@
+description: Item neighbours of interactions (LensKit)
+category: Rankers
+class: lenskit.knn.ItemKNNScorer
+params: {feedback: implicit, max_nbrs: 50, save_nbrs: 200}
+cost: 3

@@ -1,0 +1,4 @@
+description: Boosted trees that re-rank the probe's best candidates (LightGBM)
+category: Rankers
+adapter: lightgbm-ranker
+cost: 3

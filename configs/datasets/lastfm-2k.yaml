@@ -1,0 +1,14 @@
+description: Last.fm 2K (Cantador et al., HetRec 2011), unpacked from hetrec2011-lastfm-2k.zip; non-commercial use only
+ratings: {path: lastfm-2k/user_artists.dat, user: userID, item: artistID}
+interactions: {count: weight}
+items: {path: lastfm-2k/artists.dat, key: id, columns: {name: text}}
+lookups:
+  - path: lastfm-2k/user_friends.dat
+    key: userID
+    join_on: user
+    columns: {friends: {type: text, from: friendID, aggregate: list}}
+  # The same users gave the tags, so they may give some test rows away.
+  - path: lastfm-2k/user_taggedartists.dat
+    key: artistID
+    join_on: item
+    columns: {tags: {type: text, from: tagID, aggregate: list}}

@@ -1,0 +1,134 @@
+"""Weigh signals by how well their sum picks held-out interactions: first among all items, then near a list's top."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featquant.algorithms.ranking.signals import REAL
+from featquant.metrics.of_lists import ListMetric, Relevant
+
+# A list's wide pool has the items that any signal puts highest, a sample of the others, and some held-out items.
+TOP, SAMPLED, WANTED = 40, 40, 10
+# Its near pool has so many times as many items as the list.
+NEAR_FACTOR = 5
+STEPS, WIDE_PENALTY, NEAR_PENALTY = 7, 1.0, 30.0
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Some items for each list. Held-out ones are described by the same signals as the others."""
+
+    # By list, item and layer.
+    layers: np.ndarray
+    # How many candidates each item stands for, and how many held-out items.
+    as_rival: np.ndarray
+    as_hit: np.ndarray
+    # How many held-out items each list has in all.
+    n_wanted: np.ndarray
+
+
+def wide_pool(layers: list[np.ndarray], is_candidate: np.ndarray, is_wanted: np.ndarray, luck: np.ndarray) -> Pool:
+    """It stands for all items. `luck` has a random number between 0 and 1 for each list and item."""
+    priority = np.zeros(is_candidate.shape, REAL)
+    for layer in layers:
+        if (spread := layer[:20].std()) > 0:
+            np.maximum(priority, (layer - layer[:20].mean()) / spread, out=priority)
+    priority[~is_candidate] = -1
+    top = highest(priority, TOP)
+    is_left = is_candidate.copy()
+    np.put_along_axis(is_left, top, False, axis=1)
+    (sampled, of_sampled), (wanted, of_wanted) = _sample(is_left, luck, SAMPLED), _sample(is_wanted, luck, WANTED)
+    of_rivals = np.hstack([np.take_along_axis(is_candidate, top, axis=1), of_sampled])
+    return Pool(
+        gathered(layers, np.hstack([top, sampled, wanted])),
+        np.hstack([of_rivals, np.zeros_like(of_wanted)]),
+        np.hstack([np.zeros_like(of_rivals), of_wanted]),
+        is_wanted.sum(axis=1, keepdims=True),
+    )
+
+
+def _sample(among: np.ndarray, luck: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """So many items for each list, and how many each stands for."""
+    items = highest(luck * among, count)
+    is_real = np.take_along_axis(among, items, axis=1)
+    return items, (is_real * (among.sum(axis=1) / is_real.sum(axis=1).clip(min=1))[:, None]).astype(REAL)
+
+
+def near_pool(
+    layers: list[np.ndarray], is_candidate: np.ndarray, is_wanted: np.ndarray, scores: np.ndarray, length: int
+) -> Pool:
+    """The candidates with the highest scores. They are chosen before it is known which are wanted."""
+    items = highest(np.where(is_candidate, scores, -np.inf), NEAR_FACTOR * length)
+    is_real, is_hit = (np.take_along_axis(each, items, axis=1) for each in (is_candidate, is_wanted))
+    n_wanted = is_wanted.sum(axis=1, keepdims=True)
+    return Pool(gathered(layers, items), is_real.astype(REAL), (is_real & is_hit).astype(REAL), n_wanted)
+
+
+def highest(values: np.ndarray, count: int) -> np.ndarray:
+    count = min(count, values.shape[1])
+    return np.argpartition(values, -count, axis=1)[:, -count:]
+
+
+def gathered(layers: list[np.ndarray], items: np.ndarray) -> np.ndarray:
+    """Each layer's scores of some items for each list. A layer with one row serves all lists."""
+    places = items + layers[0].shape[1] * np.arange(len(items))[:, None]
+    return np.stack([layer.take(items if len(layer) == 1 else places) for layer in layers], axis=-1)
+
+
+def joined(pools: list[Pool]) -> Pool:
+    """Without the lists that have nothing to tell."""
+    arrays = [np.concatenate(each) for each in zip(*(vars(pool).values() for pool in pools), strict=True)]
+    whole = Pool(*arrays)
+    tells = whole.as_rival.any(axis=1) & whole.as_hit.any(axis=1)
+    return Pool(*(each[tells] for each in arrays))
+
+
+def scales_of(pool: Pool) -> np.ndarray:
+    """What brings each layer to a spread of 1 within a list, so that one penalty suits all."""
+    spreads = pool.layers[:: len(pool.layers) // 200 + 1].std(axis=1).mean(axis=0)
+    return np.where(spreads > 1e-6, 1 / spreads.clip(min=1e-6), 0).astype(REAL)
+
+
+def likeliest_weights(
+    pool: Pool, scales: np.ndarray, metric: ListMetric, start: np.ndarray, penalty: float
+) -> np.ndarray:
+    """By Newton's method on a softmax over the items. Weights are in units of `scales`, and drawn to `start`.
+
+    Each held-out item counts by what the metric would gain if it came first.
+    """
+    if not len(pool.layers):
+        return start
+    layers, first_place = pool.layers * scales, np.ones(pool.as_hit.shape, int)
+    worth = pool.as_hit * metric.gains(
+        Relevant(np.empty(0), first_place, np.array(metric.length), pool.n_wanted, "standard")
+    )
+    worth *= np.count_nonzero(worth) / worth.sum()
+    of_list = worth.sum(axis=1, keepdims=True).astype(REAL)
+    flat = layers.reshape(-1, len(start))
+    target = worth.ravel() @ flat
+    with np.errstate(divide="ignore"):
+        offsets = np.log(pool.as_rival)
+
+    def loss_and_chances(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = (flat @ weights.astype(REAL)).reshape(offsets.shape) + offsets
+        peak = scores.max(axis=1, keepdims=True)
+        chances = np.exp(scores - peak)
+        totals = chances.sum(axis=1, keepdims=True)
+        misfit = (of_list * (peak + np.log(totals))).sum(dtype=float) - target @ weights
+        return misfit + penalty * np.square(weights - start).sum() / 2, chances / totals
+
+    weights = start
+    loss, chances = loss_and_chances(weights)
+    for _ in range(STEPS):
+        expected = (chances[:, None] @ layers)[:, 0].astype(float)
+        weighted = flat * np.sqrt(chances * of_list).reshape(-1, 1)
+        curvature = (weighted.T @ weighted).astype(float) - expected.T @ (of_list * expected)
+        values, vectors = np.linalg.eigh(curvature)
+        curvature = vectors * (values.clip(min=0) + penalty) @ vectors.T
+        step = np.linalg.solve(curvature, target - (of_list * expected).sum(axis=0) - penalty * (weights - start))
+        while (tried := loss_and_chances(weights + step))[0] > loss and np.abs(step).max() > 1e-4:
+            step /= 3
+        weights, gain, (loss, chances) = weights + step, loss - tried[0], tried
+        if gain < 0.1:
+            break
+    return weights
