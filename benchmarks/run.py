@@ -11,9 +11,8 @@ from pathlib import Path
 from featquant.cells.worker import VARIABLES
 
 # Like a cell, each measurement gets one thread. The libraries read this when they load.
-ONE_THREAD = {name: value for name, value in VARIABLES.items() if name != "LOKY_MAX_CPU_COUNT"}
-if not ONE_THREAD.items() <= os.environ.items():
-    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | ONE_THREAD)
+if not VARIABLES.items() <= os.environ.items():
+    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | VARIABLES)
 
 import commands
 import models
