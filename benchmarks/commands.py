@@ -44,7 +44,7 @@ COMMANDS = {
 }
 
 
-def _as_a_user() -> dict[str, str]:
+def as_a_user() -> dict[str, str]:
     """Without the limit that gives each model here one core, since it would also set the default of --jobs."""
     return {name: value for name, value in os.environ.items() if name != "LOKY_MAX_CPU_COUNT"}
 
@@ -52,7 +52,7 @@ def _as_a_user() -> dict[str, str]:
 def _time(*command: object, repeats: int = 3) -> str:
     arguments = list(map(str, command))
     taken = seconds(
-        lambda: subprocess.run(arguments, cwd=ROOT, env=_as_a_user(), check=True, capture_output=True), repeats
+        lambda: subprocess.run(arguments, cwd=ROOT, env=as_a_user(), check=True, capture_output=True), repeats
     )
     return f"{taken:.2f} s"
 
@@ -62,7 +62,7 @@ def whole_study() -> Rows:
     with TemporaryDirectory() as scratch:
         out = Path(scratch) if (ROOT / "results/paper/store").exists() else ROOT / "results/paper"
         page, started, first_report, peak = out / "report.html", time.time(), None, 0
-        with psutil.Popen(["make", "all", f"OUT={out}"], cwd=ROOT, env=_as_a_user()) as make:
+        with psutil.Popen(["make", "all", f"OUT={out}"], cwd=ROOT, env=as_a_user()) as make:
             while make.poll() is None:
                 with suppress(psutil.Error):
                     peak = max(peak, sum(child.memory_info().rss for child in make.children(recursive=True)))

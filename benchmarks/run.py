@@ -15,6 +15,7 @@ if not VARIABLES.items() <= os.environ.items():
     os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | VARIABLES)
 
 import commands
+import large
 import models
 import rankers
 import scaling
@@ -39,6 +40,8 @@ BENCHMARKS = {
     "probe": models.probe,
     "advice": commands.advice,
     "growth": scaling.growth,
+    "ten-million": large.ten_million,
+    "wide": large.wide,
     "verdicts": verdicts.error_rates,
     "ranking-verdicts": verdicts.ranking_error_rates,
 }

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
 
+import numpy as np
+
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.plan import Plan
@@ -159,7 +161,7 @@ def _prepare(config: Config, options: RunOptions, valid: type) -> Prepared:
     if (jobs := options.get("jobs")) is not None and jobs < 1:
         raise InputError("jobs must be 1 or more.")
     lengths, algorithms = _listed(options.get("top_n")), _listed(options.get("algorithms"))
-    return prepare(config, options.get("budget", "standard"), options.get("seed"), lengths, algorithms or ())
+    return prepare(config, options.get("budget", "standard"), _plain(options.get("seed")), lengths, algorithms or ())
 
 
 def _narrowed(study: Study, options: RunOptions) -> Study:
@@ -191,7 +193,7 @@ def _run(plan: Plan, default_folder: Path, dry_run: bool, options: RunOptions) -
     cells = plan.select(*(_listed(options.get(name)) for name in ("algorithms", "feature_sets", "folds")))
     try_custom_metrics(plan)
     store, budget = Store(Path(options.get("out") or default_folder)), options.get("budget", "standard")
-    where = options.get("jobs"), options.get("scheduler")
+    where = _plain(options.get("jobs")), options.get("scheduler")
     if dry_run:
         execution = Execution(plan, cells, store, *where)
         print(f"{plan.study.name} at the {budget} budget", *execution.problems(), *execution.describe(), sep="\n")
@@ -209,4 +211,9 @@ def _listed(choice: Any) -> list[Any] | None:
     """One value, or several."""
     if choice is None:
         return None
-    return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    several = choice if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    return list(map(_plain, several))
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

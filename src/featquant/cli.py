@@ -39,6 +39,15 @@ def init(
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="The decimal mark, where 1,234 is unclear.")
     ] = None,
+    unrated: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="A value that means 'not rated', or none; may repeat.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="TABLE:KEY=VALUE", help="A key of a table, as items:encoding=cp1251; may repeat."
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace CONFIG if it exists.")] = False,
 ) -> None:
     """Draft a study of your own data, with the feature sets ids and all."""
@@ -58,6 +67,8 @@ def init(
         liked_from=liked_from,
         day_first=day_first,
         decimal=decimal,
+        unrated=[] if unrated == ["none"] else unrated,
+        settings=settings or (),
         force=force,
     )
     print(f"Wrote {out}. Next: `featquant check {out}`, then `featquant ablate {out}`.")
@@ -195,4 +206,7 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("Error: the data does not fit in the memory that this process may use.", file=sys.stderr)
         sys.exit(2)

@@ -8,6 +8,14 @@ class InputError(Exception):
     """A study, an option or a data file is wrong. The message names the cause."""
 
 
+class SettingError(InputError):
+    """A key of one table's description would cure it. `setting` is an example, as KEY=VALUE."""
+
+    def __init__(self, message: str, file: str = "", setting: str = "") -> None:
+        super().__init__(message)
+        self.file, self.setting = file, setting
+
+
 class UnavailableError(Exception):
     """A prerequisite is missing. The message names the cure."""
 

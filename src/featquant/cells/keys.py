@@ -45,6 +45,7 @@ class Keys:
         self._files: dict[str, Files] = {}
         self._features: dict[str, tuple[Feature, str]] = {}
         self._algorithms: dict[int, tuple[AlgorithmSpec, str]] = {}
+        self._sets: dict[Any, tuple[dict[str, Feature], str]] = {}
         self._rows = cache(self._digest_rows)
         self._column = cache(self._digest_column)
         self._software = cache(lambda *modules: software.software(modules).digest)
@@ -59,8 +60,14 @@ class Keys:
         return found
 
     def of_inputs(self, folds: Folds, feature_set: str, fold: int, features: dict[str, Feature]) -> list[Any]:
-        parts: list[Any] = [self._rows(folds, folds.alike[feature_set], fold)]
-        parts += [(name, self._feature(name, feature)) for name, feature in features.items()]
+        identity = folds.time_column, tuple(features), tuple(map(id, features.values()))
+        if identity not in self._sets:
+            # The features are kept, so that no other object takes one's id.
+            self._sets[identity] = features, digest(self._of_features(folds, features))
+        return [self._rows(folds, folds.alike[feature_set], fold), self._sets[identity][1]]
+
+    def _of_features(self, folds: Folds, features: dict[str, Feature]) -> list[Any]:
+        parts: list[Any] = [(name, self._feature(name, feature)) for name, feature in features.items()]
         if any(feature.type in ("statistic", "custom") for feature in features.values()):
             parts.append(folds.study.statistics)
         time = folds.time_column

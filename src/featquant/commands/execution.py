@@ -11,7 +11,7 @@ from functools import cached_property
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.cell import Cell, ModelCell
-from featquant.cells.dispatch import runs_users_code
+from featquant.cells.dispatch import feature_plugins, runs_users_code
 from featquant.cells.estimates import estimate_seconds
 from featquant.cells.index import record_plan
 from featquant.cells.outcome import Outcome
@@ -19,7 +19,7 @@ from featquant.cells.plan import Plan
 from featquant.cells.pools import Pool, dask_pool, local_pool
 from featquant.cells.reads import changed_files
 from featquant.cells.runner import check_algorithms, run_cells
-from featquant.cells.software import missing_prerequisite
+from featquant.cells.software import is_users_code, missing_prerequisite
 from featquant.cells.store import Store
 from featquant.commands.custom_metrics import store_custom_metrics
 from featquant.commands.progress import duration, progress_bar
@@ -69,6 +69,8 @@ class Execution:
     def run(self, budget: str) -> Analysis:
         """Compute the cells, then the placebos that their verdicts need, and write the report."""
         started, began = time.monotonic(), datetime.now(UTC)
+        for doubt in self.plan.dataset.doubts:
+            log.warning("%s", doubt)
         log.info("%s", self._headline())
         with self._resources:
             runnable = self._without_skipped(self.pending)
@@ -108,7 +110,12 @@ class Execution:
 
     def _stale_entries(self) -> dict[str, str]:
         """By key, a name for each stored cell whose code read a file that has since changed. Chosen or not."""
-        stale, changed = {}, changed_files()
+        study, stale, changed = self.plan.study, {}, changed_files()
+        plugins = [each for spec in study.algorithms for each in spec.plugins()] + feature_plugins(
+            study.features.values()
+        )
+        if not any(map(is_users_code, plugins)):
+            return {}
         for cell in filter(runs_users_code, [*self.plan.cells, *self.plan.placebo_cells, *self.cells]):
             stored = self.store.load(cell.key)
             if stored and changed(read := stored.details.get("files_read", {})):

@@ -1,5 +1,6 @@
 """How a data set is described."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -19,6 +20,10 @@ AGGREGATES = {
     "sum": ("number",),
     **dict.fromkeys(("mean", "median", "min", "max"), ("number", "date")),
 }
+
+
+def is_frame(table: object) -> bool:
+    return hasattr(table, "__arrow_c_stream__")
 
 
 class Download(Strict):
@@ -55,6 +60,10 @@ class Column(Strict):
     """For a date: a strftime pattern, or unix."""
     day_first: bool | None = None
     """For a date: how to read 01/02/2024 where no value tells."""
+    first_year: int | None = Field(None, ge=1700, le=2100)
+    """For a date: a year of two digits is one of the hundred from this on. By default, 1930."""
+    extract: str | None = None
+    """A regular expression. Its first group is the part of a value that counts, and a value without it is a gap."""
     separator: str = Field("|", min_length=1)
     """For labels: what parts them."""
     flags: list[str] = []
@@ -77,7 +86,12 @@ class Column(Strict):
             raise ValueError(
                 f"the aggregate '{self.aggregate}' needs a {' or '.join(AGGREGATES[self.aggregate])} column"
             )
-        kinds = {"range": "number", "format": "date", "day_first": "date", "flags": "labels"}
+        try:
+            if self.extract and not re.compile(self.extract).groups:
+                raise ValueError("'extract' needs a group in round brackets")
+        except re.error as error:
+            raise ValueError(f"'extract' is no regular expression: {error}") from error
+        kinds = {"range": "number", "format": "date", "day_first": "date", "first_year": "date", "flags": "labels"}
         for key, kind in (kinds | dict.fromkeys(("pattern", "file"), "vector")).items():
             if getattr(self, key) not in (None, []) and self.type != kind:
                 raise ValueError(f"'{key}' needs a {kind} column")
@@ -107,10 +121,14 @@ class Table(Strict):
     """The decimal mark, where the values do not tell."""
     escape: str | None = Field(None, min_length=1, max_length=1)
     """The character that escapes a quote, where quotes are not doubled."""
+    quotes: bool = True
+    """If false, a quotation mark is text like any other."""
     header: list[str] | None = None
     """The names of all columns, for a file without a header."""
     trust_first: int | None = Field(None, ge=1)
     """A row with the wrong number of fields keeps this many; the rest count as missing."""
+    skip_broken: bool = False
+    """A row with the wrong number of fields is dropped."""
     missing: list[str] = []
     """Further spellings of a gap, in any column."""
     columns: dict[str, Column] = {}
@@ -119,11 +137,24 @@ class Table(Strict):
     @model_validator(mode="before")
     @classmethod
     def _take_frame(cls, content: Any) -> Any:
-        if isinstance(content, dict) and hasattr(content.get("path"), "columns"):
+        if isinstance(content, dict) and is_frame(content.get("path")):
             return content | {"path": "data frame", "frame": content["path"]}
         if isinstance(content, dict) and hasattr(content.get("path"), "__fspath__"):
             return content | {"path": str(content["path"])}
         return content
+
+
+class Match(Strict):
+    """How the keys on both sides of a join are normalised before they are compared."""
+
+    ignore_case: bool = False
+    """Compare without regard to letter case."""
+    integer: bool = False
+    """Compare as whole numbers, so that 007, 7 and 7.0 match."""
+    pad: int = Field(0, ge=0, le=100)
+    """Pad with zeros to this width."""
+    prefix: int | None = Field(None, gt=0)
+    """Compare only so many characters."""
 
 
 class RatingTable(Table):
@@ -139,6 +170,8 @@ class RatingTable(Table):
     """The lowest and the highest rating. Interactions need none."""
     unrated: list[str] = []
     """Rows whose rating is one of these are dropped."""
+    match: Match | None = None
+    """Ids that are equal once normalised are one id, in the test file too."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -194,19 +227,6 @@ class Interactions(Strict):
     @property
     def has_unchosen_items(self) -> bool:
         return self.core == 1 if self.unchosen_items is None else self.unchosen_items
-
-
-class Match(Strict):
-    """How the keys on both sides of a join are normalised before they are compared."""
-
-    ignore_case: bool = False
-    """Compare without regard to letter case."""
-    integer: bool = False
-    """Compare as whole numbers, so that 007, 7 and 7.0 match."""
-    pad: int = Field(0, ge=0, le=100)
-    """Pad with zeros to this width."""
-    prefix: int | None = Field(None, gt=0)
-    """Compare only so many characters."""
 
 
 class SideTable(Table):

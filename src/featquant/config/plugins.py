@@ -35,8 +35,16 @@ class Plugin(Strict):
 
 def with_sources(entry: Any, folder: Path) -> Any:
     """Add the text of the file that the entry's class is in, if it lies in `folder`, and of those it imports there."""
-    if not (isinstance(entry, dict) and isinstance(entry.get("class"), str)):
+    if not isinstance(entry, dict):
         return entry
+    if hasattr(given := entry.get("class", ""), "__qualname__"):
+        entry = entry | {"class": f"{given.__module__}.{given.__qualname__}"}
+    if not isinstance(entry.get("class"), str):
+        return entry
+    if entry["class"].startswith("__main__.") or "<" in entry["class"]:
+        name = entry["class"].rpartition(".")[2]
+        cure = f"Save it in a file in the working folder, and name it as my_file.{name}."
+        raise InputError(f"{name} is defined in a notebook, script or function, where no worker can import it. {cure}")
     target = entry["class"].replace(".py:", ".").replace(":", ".")
     sources: Sources = {}
     _collect(target.partition(".")[0], folder, sources)

@@ -1,5 +1,6 @@
 """How feature sets and the choice of rows are described."""
 
+from collections import Counter
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -56,6 +57,6 @@ class FeatureSet(Strict):
 
     @model_validator(mode="after")
     def _no_repeats(self) -> Self:
-        if repeated := [name for name in self.features if self.features.count(name) > 1]:
+        if repeated := [name for name, count in Counter(self.features).items() if count > 1]:
             raise ValueError(f"the feature '{repeated[0]}' is listed twice")
         return self

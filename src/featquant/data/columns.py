@@ -1,18 +1,22 @@
-"""Give text columns their declared types. A value that does not fit is an error that names its line."""
+"""Give columns their declared types. A value that does not fit is an error that names its line."""
+
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from featquant.config.dataset import Column
+from featquant.data import values as parsers
 from featquant.data.packing import packed
 from featquant.data.reading import Source
-from featquant.data.values import GAPS, AmbiguousError, parse_dates, parse_numbers
-from featquant.data.vectors import matching, parse_vectors, read_vectors
-from featquant.errors import InputError
+from featquant.data.typed import coded, is_list, texts_of
+from featquant.data.vectors import matching, native_vectors, parse_vectors, read_vectors
 
 
 def read_columns(source: Source, keys: list[str], columns: dict[str, Column]) -> pd.DataFrame:
-    """The text of the keys, and of the file's columns that `columns` are made from."""
+    """The keys, and the file's columns that `columns` are made from."""
     names = list(keys)
     for name, column in columns.items():
         if column.pattern:
@@ -36,50 +40,84 @@ def _typed(source: Source, text: pd.DataFrame, name: str, column: Column) -> pd.
     if column.pattern:
         parts = [convert(source, text[each], Column(type="number")) for each in matching(source, text, column.pattern)]
         return pd.Series(packed(np.column_stack(parts)), text.index)
-    return convert(source, text[column.source or name], column)
+    return convert(source, text[column.source or name], column, name)
 
 
-def reject(source: Source, values: pd.Series, wrong: pd.Series, complaint: str) -> None:
+def reject(source: Source, values: pd.Series, wrong: pd.Series, complaint: str, setting: str = "") -> None:
+    """In `setting`, {} stands for the first wrong value."""
     if wrong.any():
         line = wrong.idxmax()
+        value = texts_of(values.loc[[line]])[line] if isinstance(values.dtype, pd.ArrowDtype) else str(values[line])
         others = f" ({wrong.sum() - 1:,} more like it)" if wrong.sum() > 1 else ""
-        place = f"{source.name}, {'row' if source.is_frame else 'line'} {line}"
-        raise InputError(f"{place}: {values.name} '{str(values[line])[:80]}' {complaint}{others}.")
+        raise source.error(line, f"{values.name} '{value[:80]}' {complaint}{others}.", setting.replace("{}", value))
 
 
-def convert(source: Source, text: pd.Series, column: Column) -> pd.Series:
-    # Columns repeat few values many times, so only the distinct ones are parsed.
-    codes, distinct = pd.factorize(text)
-    values = pd.Series([value.strip() for value in distinct], dtype=object)
-    gaps = values.isin(["", *source.table.missing, *column.missing])
+def convert(source: Source, raw: pd.Series, column: Column, name: str | None = None) -> pd.Series:
+    missing = [*source.table.missing, *column.missing]
+    parsed = None if column.extract else _by_arrow(raw, column, missing, source.table.decimal)
+    if parsed is None:
+        parsed = _by_distinct_values(source, raw, column, missing, f"columns.{name or raw.name}")
+    return parsed.where(parsed.between(*column.range)) if column.range else parsed
+
+
+def _by_arrow(raw: pd.Series, column: Column, missing: list[str], decimal: str | None) -> pd.Series | None:
+    """Nearly always numbers and times are plain, and then no value becomes a Python string."""
+    values = raw.array.__arrow_array__()
+    if column.type == "vector" and is_list(values.type):
+        return native_vectors(values, raw.index)
+    if column.type not in ("number", "date") or column.format not in (None, "unix") or decimal == ",":
+        return None
+    if values.type in (pa.string(), pa.large_string(), pa.float32()):
+        values = values.cast(pa.large_string()) if values.type == pa.float32() else values
+        is_gap = compute.is_in(values, pa.array(["", "NA", "N/A", "NULL", *parsers.GAPS, *missing]))
+        values = compute.if_else(is_gap, None, values) if compute.any(is_gap).as_py() else values
+    elif missing:
+        return None
+    with suppress(pa.ArrowException):
+        numbers = pd.Series(parsers.plain_numbers(values), raw.index)
+        return numbers if column.type == "number" else parsers.numbers_as_seconds(numbers, column.format)
+    for zone in (None, "UTC") if column.type == "date" else ():
+        with suppress(pa.ArrowException):
+            times = values.cast(pa.timestamp("us", zone)).to_numpy()
+            return pd.Series((times - np.datetime64(0, "s")) / np.timedelta64(1, "s"), raw.index)
+    return None
+
+
+def _by_distinct_values(source: Source, raw: pd.Series, column: Column, missing: list[str], key: str) -> pd.Series:
+    codes, values = coded(raw)
+    gaps = values.isin(["", *missing])
+    if column.extract:
+        values = values.str.extract(column.extract)[0].str.strip()
+        gaps |= values.isna()
     if column.type in ("number", "date"):
-        gaps |= values.str.lower().isin(GAPS)
+        gaps |= values.str.lower().isin(parsers.GAPS)
     values = values.where(~gaps, None)
+
+    def rows_with(marks: pd.Series) -> pd.Series:
+        return pd.Series(marks.to_numpy()[codes], raw.index)
+
     try:
         parsed = _parse(values, column, source.table.decimal)
-    except AmbiguousError as error:
-        reject(source, text, text.str.strip() == error.value, str(error))
-        raise InputError(f"{source.name}: {text.name} '{error.value}' {error}.") from error
+    except parsers.AmbiguousError as error:
+        setting = error.setting if error.setting.startswith("decimal") else f"{key}.{error.setting}"
+        reject(source, raw, rows_with(values == error.value), str(error), setting)
+        raise
     except ValueError as error:
-        raise InputError(f"{source.name}: the format of {text.name} is not valid: {error}") from error
-    unreadable = (parsed.isna() & ~gaps).to_numpy()
-    if unreadable.any():
-        cure = "correct it, or list it under 'missing'" + (", or set 'format'" if column.type == "date" else "")
-        reject(source, text, pd.Series(unreadable[codes], text.index), f"is not a {column.type}; {cure}")
-    if column.range:
-        parsed = parsed.where(parsed.between(*column.range))
-    return pd.Series(parsed.to_numpy()[codes], text.index)
+        raise source.error(0, f"the format of {raw.name} is not valid: {error}") from error
+    cure = "correct it, or list it under 'missing'" + (", or set 'format'" if column.type == "date" else "")
+    reject(source, raw, rows_with(parsed.isna() & ~gaps), f"is not a {column.type}; {cure}", f"{key}.missing={{}}")
+    return rows_with(parsed)
 
 
 def _parse(values: pd.Series, column: Column, decimal: str | None) -> pd.Series:
     if column.type == "number":
-        return parse_numbers(values, decimal)
+        return parsers.parse_numbers(values, decimal)
     if column.type == "date":
-        return parse_dates(values, column.format, column.day_first)
+        return parsers.parse_dates(values, column.format, column.day_first, column.first_year)
     if column.type == "vector":
         return parse_vectors(values)
     if column.type == "labels":
-        return values.map(lambda value: label_set(value.split(column.separator)), na_action="ignore")
+        return values.map(lambda value: label_set(parsers.parse_labels(value, column.separator)), na_action="ignore")
     return values
 
 

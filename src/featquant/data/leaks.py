@@ -14,6 +14,7 @@ MAX_NOISE_LEFT, MIN_STANDARD_ERRORS = 0.7, 5
 MIN_OWNERS, MIN_COUNT, KNOTS, BIAS_ROUNDS = 12, 5, 4, 5
 # A column is a leak if it is in step with a summary of every owner, though luck should have put so many out of step.
 MIN_OUT_OF_STEP = 20
+SAMPLED_ROWS = 2_000_000
 SAMPLED_OWNERS, MAX_RATING_LEVELS, OWNERS_A_CATEGORY = 2_000, 10, 10
 
 
@@ -50,7 +51,7 @@ class NoiseScreen:
         """Why a column with a value for each owner gives the ratings away; or None."""
         if not pd.api.types.is_numeric_dtype(column):
             return None
-        values = column.to_numpy(float)
+        values = column.to_numpy(float)[: len(self.counts)]
         known = np.flatnonzero(np.isfinite(values) & (self.counts > 0))
         if len(known) < MIN_OWNERS or not self.noise:
             return None
@@ -89,24 +90,32 @@ class StepScreen:
         levels = np.sort(rows.unique())
         thresholds = levels[1:] if len(levels) <= MAX_RATING_LEVELS else levels[:0]
         self.owner, self.of_all = owner, _summaries(rows, thresholds)
-        self.of_half = _summaries(rows[rows.groupby(level=0).cumcount().to_numpy() % 2 == 0], thresholds)
+        of_half = _summaries(rows[rows.groupby(level=0).cumcount().to_numpy() % 2 == 0], thresholds)
+        self._summaries = {
+            name: (each.to_numpy(), of_half[name].to_numpy(), np.argsort(each.to_numpy()))
+            for name, each in self.of_all.items()
+        }
 
     def reason(self, column: pd.Series) -> str | None:
         """Why a column with a value for each owner gives the ratings away; or None."""
-        values = column.iloc[self.of_all.index].set_axis(self.of_all.index).dropna()
-        is_number = pd.api.types.is_numeric_dtype(values)
-        if not is_number and values.nunique() * OWNERS_A_CATEGORY > len(values):
+        values = column.iloc[self.of_all.index]
+        is_known, is_number = values.notna().to_numpy(), pd.api.types.is_numeric_dtype(values)
+        codes, distinct = pd.factorize(values[is_known])
+        if len(distinct) < 2 or (not is_number and len(distinct) * OWNERS_A_CATEGORY > len(codes)):
             return None
-        for name in self.of_all:
-            summary = self.of_all[name].loc[values.index]
-            ranked = values if is_number else summary.groupby(values).transform("mean")
-            steps = ranked.astype(float).groupby(summary).agg(["min", "max"])
-            is_in_step = steps["min"].is_monotonic_increasing or steps["min"].is_monotonic_decreasing
-            if len(steps) < 2 or not is_in_step or not steps["min"].equals(steps["max"]):
+        for name, (summary, of_half, order) in self._summaries.items():
+            if is_number:
+                ranked = values.to_numpy(float)
+            else:
+                ranked = np.full(len(values), np.nan)
+                ranked[is_known] = (np.bincount(codes, summary[is_known]) / np.bincount(codes))[codes]
+            order = order[is_known[order]]
+            changes, is_tie = np.diff(ranked[order]), np.diff(summary[order]) == 0
+            if is_tie.all() or changes[is_tie].any() or changes.min() < 0 < changes.max():
                 continue
-            borders = (steps.index[1:] + steps.index[:-1]) / 2
-            by_half = steps["min"].to_numpy()[np.searchsorted(borders, self.of_half[name].loc[values.index])]
-            if np.count_nonzero(by_half != ranked) >= MIN_OUT_OF_STEP:
+            borders = (summary[order][1:] + summary[order][:-1]) / 2
+            by_half = ranked[order][np.searchsorted(borders, of_half[order])]
+            if np.count_nonzero(by_half != ranked[order]) >= MIN_OUT_OF_STEP:
                 return f"it is in step with each {self.owner}'s {name}, so it was computed from the test ratings too"
         return None
 
@@ -134,7 +143,9 @@ def leaking_columns(data: Dataset, names: Collection[str]) -> dict[str, str]:
 def _screens(data: Dataset, owner: str) -> list[NoiseScreen | StepScreen]:
     own, other = (data.users, data.items) if owner == "user" else (data.items, data.users)
     if not data.spec.interactions:
-        return [NoiseScreen.of_ratings(owner, own, other, data.ratings), StepScreen(owner, own, data.ratings)]
+        sampled = np.flatnonzero(own % (len(own) // SAMPLED_ROWS + 1) == 0)
+        by_noise = NoiseScreen.of_ratings(owner, own[sampled], other[sampled], data.ratings[sampled])
+        return [by_noise, StepScreen(owner, own, data.ratings)]
     # How much a user chose in all says nothing of which items.
     sizes = len(data.tables["item"]), len(data.tables["user"])
     return [NoiseScreen.of_interactions(data.items, *sizes)] if owner == "item" else []

@@ -5,6 +5,8 @@ import pandas as pd
 
 # With fewer second ratings than this, a column could be constant for each owner by chance.
 MIN_REPEATS = 20
+# So many rows nearly always show that a column varies.
+FIRST_ROWS = 100_000
 
 
 def owner_of(tables: dict[str, pd.DataFrame], column: str) -> str:
@@ -16,11 +18,17 @@ def owner_of(tables: dict[str, pd.DataFrame], column: str) -> str:
 
 def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
     """Whether each group has one value. Groups are numbered from 0, and a gap counts as a value."""
+    if len(values) > FIRST_ROWS and not _agree(values[:FIRST_ROWS], groups[:FIRST_ROWS]):
+        return False
+    repeats = len(groups) - np.count_nonzero(np.bincount(groups))
+    return bool(repeats >= MIN_REPEATS and _agree(values, groups))
+
+
+def _agree(values: np.ndarray, groups: np.ndarray) -> bool:
     codes = pd.factorize(values)[0]
     of_group = np.zeros(groups.max() + 1, codes.dtype)
     of_group[groups] = codes
-    repeats = len(groups) - np.count_nonzero(np.bincount(groups))
-    return bool(repeats >= MIN_REPEATS and np.array_equal(of_group[groups], codes))
+    return np.array_equal(of_group[groups], codes)
 
 
 def share_explained(values: np.ndarray, groups: np.ndarray) -> float:
@@ -35,13 +43,11 @@ def share_explained(values: np.ndarray, groups: np.ndarray) -> float:
 
 def move_to_owners(tables: dict[str, pd.DataFrame], positions: dict[str, np.ndarray]) -> None:
     """A column of the ratings that is constant for each item or user joins their table."""
-    for name in list(tables["rating"]):
-        values = tables["rating"][name].to_numpy()
-        for owner, of_row in positions.items():
-            if is_constant_within(values, of_row):
-                positions_seen, first_rows = np.unique(of_row, return_index=True)
-                # An item that was never chosen has no row, and so a gap.
-                by_position = pd.Series(values[first_rows], positions_seen).reindex(range(len(tables[owner])))
-                tables[owner][name] = by_position.to_numpy()
-                del tables["rating"][name]
-                break
+    for owner, of_row in positions.items():
+        context = tables["rating"]
+        if names := [name for name in context if is_constant_within(context[name].to_numpy(), of_row)]:
+            a_row = np.full(len(tables[owner]), -1)
+            a_row[of_row] = np.arange(len(of_row))
+            # An item that was never chosen has no row, and so a gap.
+            tables[owner] = context[names].reindex(a_row).set_axis(tables[owner].index)
+            tables["rating"] = context.drop(columns=names)

@@ -60,7 +60,10 @@ class Rows:
 
     def unseen_share(self, fold: Fold, owner: str) -> float:
         """The share of the held-out rows whose user, or item, has none to fit on."""
-        return float(np.isin(self.of(owner)[fold[1]], self.of(owner)[fold[0]], invert=True).mean())
+        owners = self.of(owner)
+        is_seen = np.zeros(owners.max() + 1, bool)
+        is_seen[owners[fold[0]]] = True
+        return float(1 - is_seen[owners[fold[1]]].mean())
 
 
 def day_numbers(times: np.ndarray) -> np.ndarray:
@@ -71,17 +74,29 @@ def day_numbers(times: np.ndarray) -> np.ndarray:
     return pd.factorize(days, use_na_sentinel=False)[0]
 
 
+def _numbered(groups: np.ndarray) -> tuple[np.ndarray, int]:
+    """In order of appearance. Nearly all of millions of pairs stand once, so only the others are hashed."""
+    ordered = np.sort(groups)
+    repeated = np.flatnonzero(pd.Series(groups).isin(pd.unique(ordered[1:][ordered[1:] == ordered[:-1]])))
+    among, _ = pd.factorize(groups[repeated])
+    is_first = np.ones(len(groups), bool)
+    is_first[repeated] = np.diff(np.maximum.accumulate(among), prepend=-1) > 0
+    codes = np.cumsum(is_first, dtype=np.int32) - 1
+    codes[repeated] = codes[repeated[is_first[repeated]]][among]
+    return codes, int(is_first.sum())
+
+
 def deal(groups: np.ndarray, what: str, parts: int, seed: int | None) -> np.ndarray:
     """Each row's part, counted from 0. Whole groups are dealt; without a seed, in their order.
 
     With one row a group this equals scikit-learn's KFold(parts, shuffle=True, random_state=seed),
     whose import alone would take a third of a rerun's time.
     """
-    codes, distinct = pd.factorize(groups)
-    if len(distinct) < parts:
-        raise InputError(f"{len(distinct)} {what} are too few to split into {parts} parts.")
-    part_of_group = np.empty(len(distinct), np.int32)
-    order = np.arange(len(distinct)) if seed is None else np.random.RandomState(seed).permutation(len(distinct))
+    codes, n_groups = _numbered(groups)
+    if n_groups < parts:
+        raise InputError(f"{n_groups} {what} are too few to split into {parts} parts.")
+    part_of_group = np.empty(n_groups, np.int32)
+    order = np.arange(n_groups) if seed is None else np.random.RandomState(seed).permutation(n_groups)
     for part, members in enumerate(np.array_split(order, parts)):
         part_of_group[members] = part
     return part_of_group[codes]

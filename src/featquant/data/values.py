@@ -1,5 +1,7 @@
-"""Parse numbers and dates as people write them. Each parser gives NaN for a value it cannot read."""
+"""Parse numbers, dates and lists as people write them. Each parser gives NaN for a value it cannot read."""
 
+import ast
+import json
 import warnings
 from contextlib import suppress
 
@@ -8,77 +10,105 @@ import pandas as pd
 import pyarrow as pa
 
 # No number or date is spelt like this, so in such a column they can only mean a gap.
-GAPS = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "?", ".", "-", "--", "\u2013", "\u2014")
-_NUMBER = r"[+-]?(?=\D?\d)([1-9]\d{{0,2}}([{group} ']\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d+)?"
+GAPS = (
+    *("na", "n/a", "nan", "nat", "null", "none", "\\n", "?", ".", "-", "--", "\u2013", "\u2014"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+)
+CURRENCIES = "$\u00a2-\u00a5\u20a0-\u20c0"
+# In groups of three digits, in Indian groups of two, or in none.
+_WHOLE = r"[1-9]\d{{0,2}}([{group} ']\d{{3}})+|[1-9]\d?([{group}]\d\d)+[{group}]\d{{3}}|\d*"
+_NUMBER = r"[+-]?(?=\D?\d)(" + _WHOLE + r")([{mark}]\d*)?([eE][+-]?\d+)?"
 _NUMBERS = {".": _NUMBER.format(mark=".", group=","), ",": _NUMBER.format(mark=",", group=".")}
-_DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
-_HAS_YEAR = r"\d{4}|\d{1,2}[./ -]\w{1,9}[./ -]\d{2}"
+_DAY_AND_MONTH = r"^(\d{1,2})[./ -](\d{1,2}),?[./ -]\d{2}"
+_HAS_YEAR = r"\d{4}|\w{1,9}[./ -]\w{1,9},?[./ -]\d{2}"
 # As Unix seconds this is the year 5138, so larger numbers are milliseconds or finer.
 _MAX_SECONDS = 1e11
-# 1 January 1970, as spreadsheets count days.
-_SPREADSHEET_EPOCH = 25_569
+# 1 January 1970, as spreadsheets count days; and where they start the years of two digits.
+_SPREADSHEET_EPOCH, _FIRST_YEAR = 25_569, 1930
 
 
 class AmbiguousError(Exception):
-    """`value` can be read in two ways; the text says which, and the key that settles it."""
+    """`value` can be read in two ways; the text says which. `setting` is one way to settle it."""
 
-    def __init__(self, value: str, text: str) -> None:
+    def __init__(self, value: str, text: str, setting: str) -> None:
         super().__init__(text)
-        self.value = value
+        self.value, self.setting = value, setting
+
+
+def plain_numbers(values: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Raises ArrowInvalid unless each is spelt as a program would."""
+    numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
     if decimal != ",":
-        # Nearly always the numbers are plain, and Arrow reads those many times faster.
         with suppress(pa.ArrowInvalid):
-            plain = pa.array(values, pa.string(), from_pandas=True).cast(pa.float64()).to_numpy(zero_copy_only=False)
-            return pd.Series(np.where(np.isfinite(plain), plain, np.nan), values.index)
-    dressed = ~values.str.fullmatch(r"-?[0-9.,]*").ne(False)
-    values = values.mask(dressed, _undressed(values[dressed]))
+            return pd.Series(plain_numbers(pa.array(values, pa.string(), from_pandas=True)), values.index)
+    is_money = values.str.contains(f"[{CURRENCIES}]").any()
+    values = values.str.normalize("NFKC").str.replace(f"[{CURRENCIES}%]", "", regex=True).str.strip()
+    values = values.str.replace(r"^\((.+)\)$|^(.+)-$|^[\u2212\u2013](.+)", r"-\1\2\3", regex=True)
     fits = {mark: values.str.fullmatch(pattern).eq(True) for mark, pattern in _NUMBERS.items()}
-    if decimal is None:
-        commas = values[values.str.contains(",", regex=False).eq(True)]
-        if len(commas) and fits["."].equals(fits[","]) and fits["."][commas.index].any():
-            example = commas[fits["."][commas.index]].iloc[0]
-            raise AmbiguousError(
-                example, "may have a decimal comma or a thousands separator; set 'decimal' to ',' or '.'"
-            )
-        decimal = "," if len(commas) and fits[","].sum() > fits["."].sum() else "."
+    commas = values[values.str.contains(",", regex=False).eq(True)]
+    # A price has no three decimals.
+    if decimal is None and not is_money and fits["."].equals(fits[","]) and fits["."][commas.index].any():
+        text = "may have a decimal comma or a thousands separator; set 'decimal' to ',' or '.'"
+        raise AmbiguousError(commas[fits["."][commas.index]].iloc[0], text, "decimal=.")
+    decimal = decimal or ("," if len(commas) and fits[","].sum() > fits["."].sum() else ".")
     digits = values[fits[decimal]].str.replace(rf"[^\d{decimal}eE+-]", "", regex=True).str.replace(",", ".")
     numbers = digits.astype(float).reindex(values.index)
     return numbers.where(np.isfinite(numbers))
 
 
-def _undressed(values: pd.Series) -> pd.Series:
-    """Without currency and percent signs, and with a negative number's sign plainly in front."""
-    values = values.str.normalize("NFKC").str.replace(r"[$€£¥%]", "", regex=True).str.strip()
-    return values.str.replace(r"^\((.+)\)$|^(.+)-$|^[\u2212\u2013](.+)", r"-\1\2\3", regex=True)
+def parse_labels(value: str, separator: str) -> list[str]:
+    """Parted by the separator, or written as a list in JSON or Python. Of a dictionary, the name counts."""
+    for load in (json.loads, ast.literal_eval) if value[0] + value[-1] in ("[]", "()", "{}") else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(found := load(value), list | tuple | set):
+                return _labels_in(list(found))
+    return value.split(separator)
 
 
-def parse_dates(values: pd.Series, pattern: str | None, day_first: bool | None) -> pd.Series:
+def _labels_in(value: object) -> list[str]:
+    if isinstance(value, list | tuple):
+        return [label for each in value for label in _labels_in(each)]
+    if isinstance(value, dict):
+        names = [each for each in value.values() if isinstance(each, str)]
+        return _labels_in(value.get("name", names[:1] or list(value.values())[:1]))
+    return [] if value is None else [str(value)]
+
+
+def parse_dates(
+    values: pd.Series, pattern: str | None, day_first: bool | None, first_year: int | None = None
+) -> pd.Series:
     """Unix seconds. A date without a zone is read as UTC."""
-    if pattern not in (None, "unix"):
-        return _seconds(values, format=pattern)
     known = values.dropna()
-    if pattern is None:
-        for digits, layout in ((r"[12]\d{3}", "%Y"), (r"(19|20)\d\d[01]\d[0-3]\d", "%Y%m%d")):
-            if known.str.fullmatch(digits).all():
-                return _seconds(values, format=layout)
-    numbers = parse_numbers(values, ".")
-    if pattern == "unix" or 2 * numbers.count() > len(known):
-        if pattern is None and are_spreadsheet_days(numbers):
-            return ((numbers - _SPREADSHEET_EPOCH) * 86_400).round()
-        while numbers.abs().median() > _MAX_SECONDS:
-            numbers /= 1000
-        return numbers
-    seconds = _seconds(known, format="ISO8601")
-    rest = known[seconds.isna() & known.str.contains(_HAS_YEAR)]
-    return (seconds.fillna(_spelt_dates(rest, day_first)) if len(rest) else seconds).reindex(values.index)
+    if pattern == "unix" or (pattern is None and known.head(100).str.fullmatch(_NUMBERS["."]).mean() > 0.5):
+        return numbers_as_seconds(parse_numbers(values, "."), pattern)
+    dates = _dates(known, format=pattern or "ISO8601")
+    if pattern is None and len(rest := known[dates.isna() & known.str.contains(_HAS_YEAR)]):
+        dates = dates.fillna(_spelt_dates(rest, day_first))
+    if pattern is None or "%y" in pattern:
+        dates = _in_century(known, dates, first_year)
+    return _seconds(dates).reindex(values.index)
+
+
+def numbers_as_seconds(numbers: pd.Series, pattern: str | None) -> pd.Series:
+    """They may be years, days such as 20240131, a spreadsheet's days, or Unix time in any unit."""
+    low, high = numbers.min(), numbers.max()
+    for layout, (first, last) in {"%Y": (1000, 2999), "%Y%m%d": (19_000_101, 20_991_231)}.items():
+        if pattern is None and first <= low <= high <= last:
+            return _seconds(_dates(numbers, format=layout))
+    if pattern is None and are_spreadsheet_days(numbers):
+        return ((numbers - _SPREADSHEET_EPOCH) * 86_400).round()
+    while numbers.iloc[:: len(numbers) // 10_000 + 1].abs().median() > _MAX_SECONDS:
+        numbers = numbers / 1000
+    return numbers
 
 
 def are_spreadsheet_days(numbers: pd.Series) -> bool:
     """From 1927 to 2091. As Unix seconds, all would lie within one day of 1970."""
-    return bool(numbers.dropna().between(10_000, 70_000).all())
+    return bool(10_000 <= numbers.min() <= numbers.max() <= 70_000)
 
 
 def _spelt_dates(values: pd.Series, day_first: bool | None) -> pd.Series:
@@ -87,20 +117,33 @@ def _spelt_dates(values: pd.Series, day_first: bool | None) -> pd.Series:
         day_first = bool((first > 12).any())
         unclear = first.notna() & (first != second)
         if unclear.any() and day_first == (second > 12).any():
-            raise AmbiguousError(values[unclear].iloc[0], "may have the day or the month first; set 'day_first'")
+            text = "may have the day or the month first; set 'day_first'"
+            raise AmbiguousError(values[unclear].iloc[0], text, "day_first=true")
     # A date that fits only the other order is unreadable, rather than quietly swapped.
     values = values.mask((second if day_first else first) > 12)
-    numeric = first.notna()
-    return pd.concat([_quickly(values[numeric], day_first), _quickly(values[~numeric], False)])
+    # The first value's format nearly always fits all, and value by value is a hundred times slower.
+    dates = _dates(values, dayfirst=day_first)
+    return dates.fillna(_dates(values[dates.isna()], format="mixed", dayfirst=day_first))
 
 
-def _quickly(values: pd.Series, day_first: bool) -> pd.Series:
-    """Read with the first value's format where it fits, since value by value is a hundred times slower."""
-    seconds = _seconds(values, dayfirst=day_first)
-    return seconds.fillna(_seconds(values[seconds.isna()], format="mixed", dayfirst=day_first))
+def _in_century(values: pd.Series, dates: pd.Series, first_year: int | None) -> pd.Series:
+    """Put each year of two digits among the hundred from `first_year` on."""
+    years = dates.dt.year.where(~values.str.contains(r"\d{4}"))
+    before, after = (years % 100).between(25, 29), (years % 100).between(30, 35)
+    if first_year is None and before.any() and after.any():
+        raise AmbiguousError(
+            values[before].iloc[0], "may be of this century or the last; set 'first_year'", "first_year=1920"
+        )
+    centuries = (years - (first_year or _FIRST_YEAR)) // 100
+    for off in centuries.dropna().unique():
+        dates = dates.mask(centuries == off, dates[centuries == off] - pd.DateOffset(years=100 * int(off)))
+    return dates
 
 
-def _seconds(values: pd.Series, **options: object) -> pd.Series:
+def _dates(values: pd.Series, **options: object) -> pd.Series:
     with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(values, errors="coerce", utc=True, **options)
+        return pd.to_datetime(values, errors="coerce", utc=True, **options)
+
+
+def _seconds(dates: pd.Series) -> pd.Series:
     return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from featquant.data.packing import REAL, packed
 from featquant.data.reading import Source
@@ -25,6 +27,18 @@ def parse_vectors(values: pd.Series) -> pd.Series:
     vectors = values.map(parse, na_action="ignore").astype(object)
     lengths = vectors.map(len, na_action="ignore")
     return vectors.where(lengths == lengths.mode().max(), None)
+
+
+def native_vectors(lists: pa.ChunkedArray, index: pd.Index) -> pd.Series | None:
+    """None unless they are lists of numbers, all as long. An empty one is a gap."""
+    lengths = compute.list_value_length(lists).fill_null(0).to_numpy()
+    with suppress(pa.ArrowException):
+        if len(np.unique(lengths[lengths > 0])) == 1:
+            vectors = np.full((len(lists), lengths.max()), np.nan, REAL)
+            numbers = compute.list_flatten(lists).cast(pa.float32(), safe=False).to_numpy()
+            vectors[lengths > 0] = numbers.reshape(-1, lengths.max())
+            return pd.Series(packed(vectors), index)
+    return None
 
 
 def matching(source: Source, names: Iterable[str], pattern: str) -> list[str]:

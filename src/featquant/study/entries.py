@@ -36,7 +36,9 @@ def catalogue_algorithm(name: str, budget: str = "standard", feedback: str | Non
 def _algorithm(document: Document, at: Location, entry: Any, budget: Budget, feedback: str | None) -> AlgorithmSpec:
     """Lay the study's entry over the budget's, and that over the catalogue's."""
     folder = document.path.parent
-    own = dict(with_sources(entry, folder)) if isinstance(entry, dict) else {"name": entry}
+    if not isinstance(entry, dict | str | int):
+        raise document.error(at, "an algorithm is a name from the catalogue, or a mapping with 'name' and 'class'.")
+    own: dict[str, Any] = dict(with_sources(entry, folder)) if isinstance(entry, dict) else {"name": entry}
     if isinstance(own.get("steps"), dict):
         own["steps"] = {name: with_sources(step, folder) for name, step in own["steps"].items()}
     content: dict[str, Any] = {"time_limit": budget.time_limit}

@@ -144,9 +144,13 @@ class Study(Strict):
         share = self.top_n.smallest_share if self.top_n else 0
         return metric.smallest_effect(self.data.scale, share * reference)
 
-    def size_problem(self) -> str | None:
+    @property
+    def n_cells(self) -> int:
         folds = sum(split.n_folds for split in self.situations.values())
-        cells = folds * sum(len(self.feature_sets) if spec.uses_features else 1 for spec in self.algorithms)
+        return folds * sum(len(self.feature_sets) if spec.uses_features else 1 for spec in self.algorithms)
+
+    def size_problem(self) -> str | None:
+        cells = self.n_cells
         return f"the study has {cells:,} cells, and the limit is {MAX_CELLS:,}." if cells > MAX_CELLS else None
 
     def clips(self, algorithm: str) -> bool:

@@ -15,7 +15,8 @@ def digest(*parts: Any) -> str:
         if isinstance(part, pd.Series):
             part = part.tolist() if part.dtype == object else part.to_numpy()
         if isinstance(part, np.ndarray):
-            content = f"{part.dtype}{part.shape}".encode() + part.tobytes()
+            total.update(f"{part.dtype}{part.shape}".encode())
+            content: Any = np.ascontiguousarray(part).data
         elif isinstance(part, bytes):
             content = part
         else:

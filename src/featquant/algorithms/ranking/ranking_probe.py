@@ -20,6 +20,7 @@ from featquant.metrics.of_lists import NDCG, Diversity, ListMetric
 # Weights are fitted on as many lists as hold about so many held-out items.
 ENOUGH_WANTED = 5000
 TURNS = 4
+TIE_BREAK = 1e-4
 SCORES_AT_ONCE = 2_000_000
 
 
@@ -88,6 +89,11 @@ class RankingProbe(OwnAlgorithm):
             batch = self._batches_scored, some.users.tobytes()
             layers = [layer for signal in self.signals for layer in self.log.values(signal, some, batch)]
             scores[start : start + step] = self.scores_from(layers, some)
+        if self.log.only_unseen:
+            # Were ties among new items broken alike for all, the luck of ten items would blur every comparison.
+            random = np.random.default_rng(0)
+            of_users, of_items = 1000 * random.random(askers.n_users, REAL), random.random(askers.n_items, REAL)
+            scores += TIE_BREAK * (np.outer(of_users[askers.users], of_items[self.log.items]) % 1)
         return scores
 
     def scores_from(self, layers: list[np.ndarray], askers: Inputs) -> np.ndarray:

@@ -12,14 +12,31 @@ import numpy as np
 import pandas as pd
 
 from featquant.commands.drafting.layout import numbers_of, words
-from featquant.data.values import GAPS, AmbiguousError, are_spreadsheet_days, parse_dates, parse_numbers
+from featquant.data.values import (
+    CURRENCIES,
+    GAPS,
+    AmbiguousError,
+    are_spreadsheet_days,
+    parse_dates,
+    parse_labels,
+    parse_numbers,
+)
 from featquant.data.vectors import parse_vectors
 from featquant.errors import InputError
 
 TEXT_GAPS = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "\\N", "-", "(no genres listed)")
+NUMBER_WITH_UNIT = r"^([-+]?\d[\d.,]*) ?([^\W\d]\D{0,11})$"
+FIRST_NUMBER = rf"^([{CURRENCIES}]? ?-?\d[\d.,]*)"
+RANGE = FIRST_NUMBER + r" ?(-|\u2013|to) ?\D?\d"
+YEAR_IN_TITLE = r"\(((?:18|19|20)\d\d)\)\s*$"
 TIME_WORDS = {"timestamp", "time", "date", "datetime", "ts", "created", "at", "unix", "epoch"}
 POSTAL_WORDS = {"zip", "zipcode", "postcode", "postal"}
-CODE_WORDS = POSTAL_WORDS | {"code", "id", "isbn", "phone", "fax"}
+CODE_WORDS = POSTAL_WORDS | {"code", "id", "ids", "isbn", "phone", "fax", "account", "acct", "sku", "ean", "upc", "ref"}
+# Few whole numbers with such a name are amounts. With any other they may as well be codes.
+AMOUNT_WORDS = {
+    *("age", "year", "years", "count", "n", "num", "number", "size", "price", "cost", "length", "height", "weight"),
+    *("total", "amount", "quantity", "rank", "level", "children", "kids", "episodes", "seasons", "rooms", "minutes"),
+}
 SCORE_WORDS = {"rating", "ratings", "score", "scores", "stars", "grade"}
 OUTCOME_WORDS = SCORE_WORDS | {
     *("review", "comment", "summary", "sentiment", "like", "liked", "helpful", "votes", "recommend", "recommended"),
@@ -29,7 +46,7 @@ OUTCOME_WORDS = SCORE_WORDS | {
 OUTCOME_SHARE = 0.25
 SAMPLE = 2000
 MAX_STRAYS = 5
-MAX_CONTEXTS = 12
+MAX_CONTEXTS = MAX_CODES = 12
 # So many numbers make a vector.
 MIN_VECTOR = 8
 # So many 0/1 columns in a row belong together. With names, they are one list if they are many and mostly 0.
@@ -48,29 +65,92 @@ class Guess:
     group: str = ""
 
 
-def guess_column(text: pd.Series, decimal: str | None, day_first: bool | None) -> Guess:
-    gaps = [gap for gap in TEXT_GAPS if (text == gap).any()]
-    known = text[~text.isin(["", *gaps])]
-    distinct = pd.Series(known.unique(), dtype=object)
+def guess_column(text: pd.Series, kind: str | None, decimal: str | None, day_first: bool | None) -> Guess:
+    """`kind` is what the file itself says of it."""
+    if kind == "vector":
+        return _typed("vector")
+    counts = text.value_counts(sort=False)
+    gaps = [gap for gap in TEXT_GAPS if gap in counts]
+    known = text[~text.isin(["", *gaps])] if gaps or "" in counts else text
+    distinct = pd.Series(counts.index.drop(["", *gaps], errors="ignore"), dtype=object, name=text.name)
     if len(distinct) + (len(known) < len(text)) < 2:
         return Guess(ignored="it never varies")
-    if _holds_vectors(distinct.head(SAMPLE)):
-        return _typed("vector", {"missing": gaps} if gaps else None)
-    name = set(words(str(text.name)))
-    numbers = numbers_of(known, decimal)
-    is_code = name & CODE_WORDS or distinct.str.fullmatch(r"0\d+").any()
-    if numbers is not None and not is_code:
-        return _typed("date" if is_time(numbers, name) else "number")
-    if numbers is None and not name & CODE_WORDS and _holds_dates(distinct, str(text.name), day_first):
-        return _typed("date", {} if day_first is None else {"day_first": day_first})
-    if not is_code and (strays := _strays(known, distinct)):
-        return _typed("number", {"missing": strays})
-    if len(distinct) > 50 and (name & POSTAL_WORDS or distinct.str.fullmatch(r"\d{5}(-\d{4})?").mean() > 0.9):
-        return Guess({"type": "text", "missing": gaps} if gaps else {"type": "text"}, {"type": "category", "prefix": 1})
-    guess = _guess_text(known, distinct.head(SAMPLE))
-    if gaps and not guess.ignored:
+    guess = _guess_list(distinct.head(SAMPLE), kind)
+    if guess is None and kind != "token":
+        guess = _guess_amount(known, distinct, kind, decimal) or _guess_date(distinct, day_first)
+    guess = guess or _guess_postal(distinct) or _guess_text(known, distinct.head(SAMPLE))
+    if gaps and not guess.ignored and guess.column["type"] not in ("number", "date"):
         guess.column["missing"] = gaps
     return guess
+
+
+def of_stated_type(text: pd.Series, kind: str) -> Guess:
+    is_prose = text.head(SAMPLE).str.count(" ").mean() > 2
+    return _typed("category" if kind == "text" and not is_prose else kind)
+
+
+def _guess_list(sample: pd.Series, kind: str | None) -> Guess | None:
+    if kind == "words":
+        is_prose = sample.str.split().explode().nunique() > 1000 and not sample.str.fullmatch(r"[\d ]+").all()
+        return _typed("text") if is_prose else _typed("labels", {"separator": " "})
+    if kind is None and not re.search(r"[,;| \[({]", sample.iloc[0] + sample.iloc[-1]):
+        return None
+    if kind is None and _holds_vectors(sample):
+        return _typed("vector")
+    is_written_as_list = sample.str.fullmatch(r"(?s)[\[({].*[\])}]").all() and all(
+        parse_labels(value, "\0") != [value] for value in sample.head(50)
+    )
+    return _typed("labels") if kind == "list" or is_written_as_list else None
+
+
+def _guess_amount(known: pd.Series, distinct: pd.Series, kind: str | None, decimal: str | None) -> Guess | None:
+    name = set(words(str(known.name)))
+    if kind != "number" and (name & CODE_WORDS or distinct.head(SAMPLE).str.fullmatch(r"0\d+").any()):
+        return None
+    if not re.search(r"\d", "".join(distinct.head(SAMPLE))):
+        return None
+    if (numbers := numbers_of(distinct, decimal)) is None:
+        return _guess_dressed_number(known, distinct, decimal)
+    if decimal is None and "," in "".join(distinct.head(SAMPLE)):
+        _ask_if_lists(distinct)
+    if is_time(numbers, name):
+        return _typed("date")
+    numbers = numbers.dropna()
+    if kind == "number" or name & (AMOUNT_WORDS | SCORE_WORDS) or (numbers % 1).any():
+        return _typed("number")
+    if 2 < len(numbers) <= MAX_CODES and numbers.min() >= -1 and numbers.max() <= MAX_CODES:
+        return _typed("category")
+    is_unique = len(distinct) == len(known) > 20
+    if is_unique and numbers.min() >= 1e6 and distinct.str.len().nunique() == 1 and (numbers % 10).nunique() > 5:
+        return Guess(ignored="it looks like an outside id")
+    return _typed("number")
+
+
+def _ask_if_lists(distinct: pd.Series) -> None:
+    """12,28 is two ids if what follows a comma also stands before one."""
+    pairs = distinct[distinct.str.fullmatch(r"\d+,\d+")]
+    before, after = set(distinct.str.split(",").str[0]), set(pairs.str.split(",").str[1])
+    if len(after) > 2 and after <= before and max(map(len, after)) > 1 and len(before) <= 2 * len(after):
+        cure = "Pass --decimal , if it is a number, or --decimal . if it is a list."
+        raise InputError(f"{distinct.name} '{pairs.iloc[0]}' may be a number with a decimal comma, or a list. {cure}")
+
+
+def _guess_postal(distinct: pd.Series) -> Guess | None:
+    is_named = set(words(str(distinct.name))) & POSTAL_WORDS
+    if len(distinct) > 50 and (is_named or distinct.head(SAMPLE).str.fullmatch(r"\d{5}(-\d{4})?").mean() > 0.9):
+        return Guess({"type": "text"}, {"type": "category", "prefix": 1})
+    return None
+
+
+def years_in_titles(text: pd.DataFrame, guesses: dict[str, Guess]) -> dict[str, Guess]:
+    """A further column for the year in 'Title (1913)', unless the table has a date or a year of its own."""
+    has_year = any(guess.feature.get("type") == "date" or "year" in words(name) for name, guess in guesses.items())
+    return {
+        f"{name}_year": _typed("number", {"from": name, "extract": YEAR_IN_TITLE})
+        for name, guess in guesses.items()
+        if not has_year and guess.feature.get("type") == "text"
+        if text[name].head(SAMPLE).str.extract(YEAR_IN_TITLE)[0].notna().mean() > 0.8
+    }
 
 
 def _holds_vectors(sample: pd.Series) -> bool:
@@ -80,14 +160,26 @@ def _holds_vectors(sample: pd.Series) -> bool:
     return bool(sample.str.count(r"\.\d").max() > 2 and parse_vectors(sample).notna().all())
 
 
-def _strays(known: pd.Series, distinct: pd.Series) -> list[str]:
-    """The few values, such as 'unknown', that keep a column of numbers from being read as such."""
-    fits = parse_numbers(distinct, ".").notna() | parse_numbers(distinct, ",").notna()
+def _guess_dressed_number(known: pd.Series, distinct: pd.Series, decimal: str | None) -> Guess | None:
+    """Numbers with a unit, or among a few other values such as 'unknown' or a range."""
+    fits = parse_numbers(distinct, decimal or ".").notna() | parse_numbers(distinct, decimal or ",").notna()
     strays = distinct[~fits & ~distinct.str.lower().isin(GAPS)]
+    has_digits = strays.str.contains(r"\d")
     # Beside few numbers, a value like '4+' is one more category.
-    is_level = strays.str.contains(r"\d").any() and fits.sum() <= 20
-    mostly_numbers = fits.sum() > max(len(strays), 2) and known.isin(strays).mean() < 0.5
-    return sorted(strays) if len(strays) <= MAX_STRAYS and mostly_numbers and not is_level else []
+    is_level = has_digits.any() and fits.sum() <= 20
+    if fits.sum() > max(len(strays), 2) and known.isin(strays).mean() < 0.5 and not is_level:
+        if strays[has_digits].str.match(RANGE).all() and has_digits.any():
+            return _typed("number", {"extract": FIRST_NUMBER})
+        return _typed("number", {"missing": sorted(strays)}) if len(strays) <= MAX_STRAYS else None
+    parts = distinct[distinct.str.contains(r"\d")].str.extract(NUMBER_WITH_UNIT)
+    units = parts[1].str.lower().str.rstrip("s.")
+    has_one_unit = (
+        parts[0].notna().all() and units.nunique() == 1 and len(distinct) - len(parts) <= MAX_STRAYS < len(parts)
+    )
+    if has_one_unit and numbers_of(parts[0].rename(known.name), decimal) is not None:
+        # A value in another unit is then a gap, not a wrong number.
+        return _typed("number", {"extract": rf"(?i)^([-+]?\d[\d.,]*) ?{re.escape(units.iloc[0])}s?\.?$"})
+    return None
 
 
 def _typed(kind: str, options: dict[str, Any] | None = None) -> Guess:
@@ -101,15 +193,18 @@ def is_time(numbers: pd.Series, name: set[str]) -> bool:
     return numbers.median() > (1e7 if name & TIME_WORDS else 6e8 if name == {"column"} else np.inf)
 
 
-def _holds_dates(distinct: pd.Series, name: str, day_first: bool | None) -> bool:
-    looks_dated = distinct.head(SAMPLE).str.fullmatch(r"(\w{3,9},? )?\w{1,9}[ ./-]\w{1,9}(,? |[./-])\d{2,4}([ T,].*)?")
-    if looks_dated.mean() < 0.9:
-        return False
+def _guess_date(distinct: pd.Series, day_first: bool | None) -> Guess | None:
+    sample = distinct.head(SAMPLE)
+    looks_dated = sample.str.fullmatch(r"(\w{3,9},? )?\w{1,9}[ ./-]\w{1,9}(,? |[./-])\d{2,4}([ T,].*)?")
+    if set(words(str(distinct.name))) & CODE_WORDS or looks_dated.mean() < 0.9:
+        return None
     try:
-        return bool(parse_dates(distinct, None, day_first).notna().mean() > 0.9)
+        # Which century a year is of does not matter here.
+        is_date = parse_dates(distinct, None, day_first, first_year=1930).notna().mean() > 0.9
     except AmbiguousError as error:
         message = "may have the day or the month first. Pass --day-first or --month-first."
-        raise InputError(f"{name} '{error.value}' {message}") from None
+        raise InputError(f"{distinct.name} '{error.value}' {message}") from None
+    return _typed("date", {} if day_first is None else {"day_first": day_first}) if is_date else None
 
 
 def _guess_text(known: pd.Series, sample: pd.Series) -> Guess:
@@ -150,7 +245,7 @@ def outcome_in_ratings(text: pd.Series, guess: Guess, ratings: pd.Series, decima
 def join_flags(text: pd.DataFrame, guesses: dict[str, Guess], has_header: bool) -> dict[str, Guess]:
     """A run of 0/1 columns becomes one list of labels. If each could be a feature of its own, they form a group."""
     joined: dict[str, Guess] = {}
-    for is_flag, run in groupby(guesses, lambda name: bool(text[name].isin(("0", "1")).all())):
+    for is_flag, run in groupby(guesses, lambda name: name in text and bool(text[name].isin(("0", "1")).all())):
         names = list(run)
         own = {name: guesses[name] for name in names}
         if is_flag and len(names) >= MIN_FLAGS:
@@ -184,7 +279,7 @@ def join_vectors(text: pd.DataFrame, guesses: dict[str, Guess]) -> dict[str, Gue
     stems = {
         name: re.fullmatch(r"(.*?)\d+", name)
         for name, guess in guesses.items()
-        if guess.feature.get("type") == "number"
+        if guess.feature.get("type") == "number" and name in text
     }
     members: dict[str, list[str]] = {}
     for name, stem in stems.items():

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from featquant.commands.drafting.columns import TIME_WORDS, is_time
-from featquant.commands.drafting.layout import NAMES, RawTable, numbers_of, undecided, words
+from featquant.commands.drafting.columns import CODE_WORDS, TIME_WORDS, is_time
+from featquant.commands.drafting.layout import NAMES, RawTable, is_unnamed, numbers_of, undecided, words
 from featquant.data.reading import plain_name
 from featquant.errors import InputError
 
@@ -18,8 +18,9 @@ def find_feedback(table: RawTable, roles: dict[str, str], are_interactions: bool
     """The roles with a "rating", or else, for interactions, without one and perhaps with a "count"."""
     if "rating" in roles or "count" in roles:
         return roles
-    free = [name for name in table.text if name not in roles.values()]
-    parsed = {name: numbers_of(table.text[name], table.source.table.decimal) for name in free}
+    has_header = "header" not in table.layout
+    free = [name for name in table.text if name not in roles.values() and not (has_header and is_unnamed(name))]
+    parsed = {name: _numbers(table, name) for name in free}
     numbers = {name: each for name, each in parsed.items() if each is not None}
     named = [name for name in free if plain_name(name) == "rating"]
     named = named or [name for name in numbers if set(words(name)) & set(NAMES["rating"].split())]
@@ -28,11 +29,16 @@ def find_feedback(table: RawTable, roles: dict[str, str], are_interactions: bool
         if len(named) > 1:
             raise undecided(table, "rating", named)
         # A rating that is always the same only says that something happened.
-        return roles if table.text[named[0]].nunique() == 1 else roles | {"rating": named[0]}
+        return roles if table.whole[named[0]].nunique() == 1 else roles | {"rating": named[0]}
     counts = [name for name in numbers if set(words(name)) & COUNT_WORDS]
     if len(counts) == 1 or are_interactions:
         return roles | {"count": counts[0]} if len(counts) == 1 else roles
     return roles | _unnamed(table, numbers)
+
+
+def _numbers(table: RawTable, name: str) -> pd.Series | None:
+    decimal = table.source.table.decimal
+    return None if set(words(name)) & CODE_WORDS else numbers_of(table.text[name], decimal)
 
 
 def _may_be_feedback(name: str, numbers: pd.Series) -> bool:
