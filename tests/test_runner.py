@@ -130,3 +130,16 @@ def test_a_folder_that_is_not_ours_is_left_alone(study):
 
 def test_cheapest_cells_run_first_and_the_last_stretch_longest_first():
     assert in_running_order(list(range(20, 0, -1)), float) == [*range(1, 18), 20, 19, 18]
+
+
+def test_no_more_cells_start_at_once_than_fit_in_memory(study, tmp_path):
+    Path("timed.py").write_text(
+        "import os, time\n"
+        "class Timed:\n"
+        "    def fit(self, rows, ratings):\n"
+        "        os.mkdir(os.environ['ALONE']); time.sleep(1); os.rmdir(os.environ['ALONE'])\n"
+        "    def predict(self, rows): return [3] * len(rows)\n"
+    )
+    config = study(algorithms=[{"name": "timed", "class": "timed.Timed"}], feature_sets=IDS_ONLY)
+    result = featquant_command("run", config, "--jobs", 2, SLURM_MEM_PER_NODE="600", ALONE=str(tmp_path / "alone"))
+    assert result.returncode == 0 and "only 1 of the largest cells run at once" in result.stderr

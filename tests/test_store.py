@@ -52,3 +52,9 @@ def test_a_newer_store_is_refused():
     Path("out/store/format").write_text("99")
     with pytest.raises(featquant.InputError, match="format 99"):
         featquant.load_results("out")
+
+
+def test_predictions_that_are_not_kept_in_memory_give_the_same_verdicts(study, monkeypatch):
+    kept = featquant.ablate(study(algorithms=["probe"]), out="out")
+    monkeypatch.setattr("featquant.analysis.stored.KEPT_BYTES", 0)
+    pd.testing.assert_frame_equal(featquant.load_results("out").advice, kept.advice)

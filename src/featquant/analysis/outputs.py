@@ -22,7 +22,7 @@ def finished_cells(run: StoredRun, algorithm: str, feature_set: str, split: str 
 
 
 def prediction_table(run: StoredRun, cells: list[StoredCell]) -> pd.DataFrame:
-    if not len(cells[0].outcome.values):
+    if not len(run.unclipped(cells[0])):
         raise InputError(f"{cells[0].algorithm} only ranks, so it has no predictions. Ask for its `recommendations`.")
     folds = [run.truth(str(cell.truth_key)).assign(fold=cell.fold, prediction=run.predictions(cell)) for cell in cells]
     return pd.concat(folds, ignore_index=True)[["user", "item", "fold", "rating", "prediction"]]

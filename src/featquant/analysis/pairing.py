@@ -46,7 +46,7 @@ class Pair:
         if (metric := self.run.study.main_metric).length:
             return (self._shares(metric, self.first[0]).values - self._shares(metric, self.second[0]).values)[rows]
         first, second = (
-            np.concatenate([c.outcome.values for c in side[0]])[rows] for side in (self.first, self.second)
+            np.concatenate(list(map(self.run.unclipped, side[0])))[rows] for side in (self.first, self.second)
         )
         return first - second
 

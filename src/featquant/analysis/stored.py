@@ -1,6 +1,6 @@
 """A stored run: its study, and each cell's outcome beside the ratings it predicted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ from featquant.study.model import Study
 
 # An algorithm, a feature set or a placebo, and a fold.
 Place = tuple[str, str, int]
+# Predictions beyond so many bytes are read again when they are needed.
+KEPT_BYTES = 3e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class StoredCell:
     key: str
     truth_key: str | None
     split: str
+    # Without its predictions, which `StoredRun.unclipped` has.
     outcome: Outcome
     # What metrics have worked out of it.
     computed: dict[str, dict[Any, Any]] = field(default_factory=dict, repr=False)
@@ -49,6 +52,8 @@ class StoredRun:
         self.index = self.store.load_index()
         self.study = Study.model_validate(migrated(self.index["study"]))
         self.provenance: dict[str, Any] = self.index["provenance"]
+        self._kept: dict[str, np.ndarray] = {}
+        self._kept_bytes = 0
         self.cells = [cell for entry in self.index["cells"] if (cell := self._load(*entry))]
         self.situations = {name: Situation(split, {}, {}) for name, split in self.study.situations.items()}
         for cell in self.cells:
@@ -76,9 +81,16 @@ class StoredRun:
     def ratings(self, cell: StoredCell) -> np.ndarray:
         return self._ratings(cell.truth_key)
 
+    def unclipped(self, cell: StoredCell) -> np.ndarray:
+        if cell.key in self._kept:
+            return self._kept[cell.key]
+        if (outcome := self.store.load(cell.key)) is None:
+            raise InputError(f"a cell in {self.store.root} is missing or damaged. Run the study again to restore it.")
+        return outcome.values
+
     def predictions(self, cell: StoredCell, array: str | None = None) -> np.ndarray:
         """Those of the test rows, or another array of the cell's. Clipping happens here and nowhere else."""
-        predicted = cell.outcome.values if array is None else cell.outcome.arrays[array]
+        predicted = self.unclipped(cell) if array is None else cell.outcome.arrays[array]
         return predicted.clip(*self.study.data.scale) if self.study.clips(cell.algorithm) else predicted
 
     def answers(self, cell: StoredCell, part: str | None = None) -> Answers:
@@ -108,4 +120,8 @@ class StoredRun:
         """Before format 3 an entry named no split."""
         if (outcome := self.store.load(key)) is None:
             return None
+        if self._kept_bytes < KEPT_BYTES:
+            self._kept[key] = outcome.values
+            self._kept_bytes += outcome.values.nbytes
+        outcome = replace(outcome, values=np.empty(0))
         return StoredCell(algorithm, feature_set, fold, key, truth_key, split or self.study.split.type, outcome)

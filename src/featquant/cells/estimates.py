@@ -1,4 +1,4 @@
-"""Roughly how long cells take, and so in which order to run them."""
+"""Roughly how much time and memory cells take, and so in which order to run them."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -17,25 +17,42 @@ SECONDS_A_GINI_TREE = 0.4
 SECONDS_A_CANDIDATE, SECONDS_A_SCORE = 5e-7, 2e-8
 # The share of the work that runs longest first.
 FINAL_SHARE = 0.25
+# A job's process; what it holds for each row, and for each number of a dense matrix; and a ranker's scores.
+PROCESS_BYTES, BYTES_A_ROW, BYTES_A_NUMBER, MAX_SCORE_BYTES = 3e8, 250, 16, 2e9
 Work = TypeVar("Work")
+
+
+def _columns(cell: Cell) -> int:
+    return min(sum(feature.typical_columns for feature in cell.features.values()), MAX_COLUMNS)
+
+
+def _candidates(plan: Plan) -> int:
+    """The pairs that a cell scores for its lists."""
+    users, items = (len(plan.dataset.tables[owner]) for owner in ("user", "item"))
+    return min(users, plan.study.top_n.users or users) * items if plan.study.top_n else 0
+
+
+def estimate_bytes(plan: Plan, cell: Cell) -> float:
+    rows = sum(map(len, plan.situations[cell.split].rows(cell.feature_set, cell.fold)))
+    spec = cell.algorithm if isinstance(cell, ModelCell) else None
+    # The probe keeps a feature once for each user or item. Most others repeat it on every row.
+    is_dense = spec is None or not (adapter_of(spec).traits.shares_fit or spec.ids == "one-hot")
+    of_row = BYTES_A_ROW + (BYTES_A_NUMBER * _columns(cell) if is_dense else 0)
+    return PROCESS_BYTES + rows * of_row + min(BYTES_A_NUMBER * _candidates(plan), MAX_SCORE_BYTES)
 
 
 def estimate_seconds(plan: Plan, cell: Cell) -> float:
     size = len(plan.situations[cell.split].rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
     if cell.features:
-        columns = sum(feature.typical_columns for feature in cell.features.values())
-        size *= 0.3 + 0.7 * min(columns, MAX_COLUMNS) / REFERENCE_COLUMNS
+        size *= 0.3 + 0.7 * _columns(cell) / REFERENCE_COLUMNS
     if isinstance(cell, ForestCell):
         return cell.trees * SECONDS_A_GINI_TREE * size
     assert isinstance(cell, ModelCell)
-    spec, top_n = cell.algorithm, plan.study.top_n
+    spec = cell.algorithm
     one_fit = spec.seconds + AUTOML_OVERHEAD_SECONDS if spec.seconds else spec.cost * size
-    users, items = (len(plan.dataset.tables[owner]) for owner in ("user", "item"))
-    candidates = min(users, top_n.users or users) * items if top_n else 0
     is_ranker = "interactions" in adapter_of(spec).traits.feedback
-    return one_fit * (cell.fits + (spec.tune.trials if spec.tune else 0)) + candidates * (
-        SECONDS_A_SCORE if is_ranker else SECONDS_A_CANDIDATE
-    )
+    for_lists = _candidates(plan) * (SECONDS_A_SCORE if is_ranker else SECONDS_A_CANDIDATE)
+    return one_fit * (cell.fits + (spec.tune.trials if spec.tune else 0)) + for_lists
 
 
 def in_running_order(work: list[Work], estimate: Callable[[Work], float]) -> list[Work]:

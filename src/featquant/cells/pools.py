@@ -14,6 +14,7 @@ from featquant.cells.worker import Worker
 from featquant.config.cluster import Slurm
 from featquant.errors import InputError
 from featquant.support.extras import missing_extras
+from featquant.support.machine import free_memory
 
 CONNECT_SECONDS = 15
 
@@ -57,6 +58,8 @@ class Pool:
     run: Callable[[Job], list[Outcome]]
     # How many jobs can run at once. A cluster's number changes as workers come and go.
     slots: Callable[[], int]
+    # The bytes that they share. A cluster keeps its own account.
+    memory: float = float("inf")
 
     def submit(self, job: Job) -> Future[list[Outcome]]:
         # As one partial, so that Dask does not look inside the job for tasks of its own.
@@ -66,10 +69,10 @@ class Pool:
 @contextmanager
 def local_pool(jobs: int, started: int = 0) -> Iterator[Pool]:
     """So many workers are `started` at once, and the rest when they are needed."""
-    workers = WarmWorkers(started)
+    memory, workers = free_memory(), WarmWorkers(started)
     with ThreadPoolExecutor(jobs) as executor:
         try:
-            yield Pool(executor, workers.run, lambda: jobs)
+            yield Pool(executor, workers.run, lambda: jobs, memory)
         finally:
             workers.close()
 

@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import cache
 
 from featquant.cells.cell import Cell
 from featquant.cells.dispatch import Batch, batches, check_job, job_for
-from featquant.cells.estimates import in_running_order
+from featquant.cells.estimates import estimate_bytes, in_running_order
 from featquant.cells.jobs.base import Job
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
@@ -16,6 +17,8 @@ from featquant.config.algorithm import AlgorithmSpec
 from featquant.errors import InputError
 
 WAKE_SECONDS = 5
+# A job that waits in the queue holds its rows, so one that is larger than this waits unmade.
+MAX_QUEUED_BYTES = 1e9
 
 
 def check_algorithms(plan: Plan, specs: Iterable[AlgorithmSpec], pool: Pool) -> dict[str, str]:
@@ -45,10 +48,10 @@ def run_cells(
     """Run the cells that have these estimated times. Yield those that have ended, at least every few seconds."""
     waiting = deque(in_running_order(batches(plan, estimates), lambda batch: sum(map(estimates.__getitem__, batch))))
     running: dict[Future[list[Outcome]], Batch] = {}
+    size = cache(lambda batch: max(estimate_bytes(plan, cell) for cell in batch))
     while waiting or running:
-        # A short queue keeps workers busy while a report is written, without holding every job's rows.
-        room = 2 * pool.slots() - len(running)
-        for _ in range(min(room, len(waiting))):
+        slots = pool.slots()
+        while waiting and fit_together([size(each) for each in (*running.values(), waiting[0])], slots, pool.memory):
             batch = waiting.popleft()
             running[pool.submit(job_for(plan, batch))] = batch
         done, _ = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
@@ -63,6 +66,12 @@ def run_cells(
         for cell, outcome in ended:
             store.save(cell.key, outcome)
         yield ended
+
+
+def fit_together(sizes: list[float], slots: int, memory: float) -> bool:
+    """Whether jobs of so many bytes may all be under way. A short queue keeps workers busy during a report."""
+    most = slots if max(sizes) > MAX_QUEUED_BYTES else 2 * slots
+    return len(sizes) == 1 or (len(sizes) <= most and sum(sorted(sizes)[-slots:]) <= memory)
 
 
 def _outcomes_of(future: Future[list[Outcome]]) -> list[Outcome]:

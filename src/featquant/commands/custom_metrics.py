@@ -18,7 +18,7 @@ def try_custom_metrics(plan: Plan) -> None:
 
 def store_custom_metrics(plan: Plan, run: StoredRun) -> None:
     if plan.study.metrics:
-        cells = [cell for cell in run.finished if len(cell.outcome.values)]
+        cells = [cell for cell in run.finished if len(run.unclipped(cell))]
         values = _measure(plan, [(run.ratings(cell), run.predictions(cell)) for cell in cells])
         run.store.save_metrics(
             {scored_as(cell): {name: each[at] for name, each in values.items()} for at, cell in enumerate(cells)}

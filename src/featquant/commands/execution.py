@@ -8,11 +8,13 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import cached_property
 
+import psutil
+
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.cell import Cell, ModelCell
 from featquant.cells.dispatch import feature_plugins, runs_users_code
-from featquant.cells.estimates import estimate_seconds
+from featquant.cells.estimates import estimate_bytes, estimate_seconds
 from featquant.cells.index import record_plan
 from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
@@ -28,10 +30,12 @@ from featquant.report.manifest import hardware, provenance
 from featquant.report.wording import problems
 from featquant.report.writing import write_report
 from featquant.support.hashing import digest
-from featquant.support.machine import usable_cores
+from featquant.support.machine import free_memory, usable_cores
 
 log = logging.getLogger(__name__)
 FIRST_REPORT_SECONDS, REPORT_EVERY_SECONDS = 30, 300
+# With more rows, a report on the way would take too much of the cells' time and memory.
+MAX_ROWS_FOR_EARLY_REPORTS = 3_000_000
 
 
 class Execution:
@@ -64,7 +68,8 @@ class Execution:
             cure = missing_prerequisite(first.algorithm) if isinstance(first, ModelCell) and not self.cluster else None
             seconds = sum(self.pending[cell] for cell in (first, *others))
             lines.append(f"{name:{width}}  {1 + len(others):4} to run  {duration(seconds):>8}  {cure or ''}".rstrip())
-        return [*lines, self._headline()]
+        reading = f"Reading the data takes {self.plan.dataset.reading_seconds:.1f} s in every command."
+        return [*lines, self._headline(), f"{reading} {self._memory()}".strip()]
 
     def run(self, budget: str) -> Analysis:
         """Compute the cells, then the placebos that their verdicts need, and write the report."""
@@ -72,6 +77,8 @@ class Execution:
         for doubt in self.plan.dataset.doubts:
             log.warning("%s", doubt)
         log.info("%s", self._headline())
+        if self._largest_bytes * self.jobs > free_memory():
+            log.warning("%s", self._memory())
         with self._resources:
             runnable = self._without_skipped(self.pending)
             self._record(budget)
@@ -174,10 +181,29 @@ class Execution:
 
     def _report_is_due(self, estimates: dict[Cell, float]) -> bool:
         """Near the end, it would only hold up the final one."""
-        if time.monotonic() < self._next_report:
+        if time.monotonic() < self._next_report or len(self.plan.dataset.ratings) > MAX_ROWS_FOR_EARLY_REPORTS:
             return False
         seconds_left = sum(seconds for cell, seconds in estimates.items() if cell not in self.outcomes)
         return seconds_left / self._pool.slots() > FIRST_REPORT_SECONDS
+
+    @cached_property
+    def _largest_bytes(self) -> float:
+        """What the largest cell to run needs of this machine's memory."""
+        return 0 if self.cluster else max((estimate_bytes(self.plan, cell) for cell in self.pending), default=0)
+
+    @property
+    def _at_once(self) -> int:
+        return max(1, min(self.jobs, int(free_memory() // self._largest_bytes)))
+
+    def _memory(self) -> str:
+        if not (largest := self._largest_bytes):
+            return ""
+        own, free = psutil.Process().memory_info().rss, free_memory()
+        estimate = f"Estimated memory: {(own + self._at_once * largest) / 1e9:.1f} GB of {(own + free) / 1e9:.1f} GB"
+        if largest > free:
+            return f"{estimate}. Even one cell at a time may not fit."
+        fewer = f", so that only {self._at_once} of the largest cells run at once" if self._at_once < self.jobs else ""
+        return f"{estimate}, with up to {largest / 1e9:.1f} GB a cell{fewer}."
 
     def _headline(self) -> str:
         total, pending, skipped = (
@@ -189,5 +215,5 @@ class Execution:
         seconds = sum(self.pending.values())
         if self.cluster:
             return f"{counts} Estimated time: {duration(seconds)} of one core, shared across the cluster."
-        seconds = max(seconds / self.jobs, *self.pending.values())
+        seconds = max(seconds / self._at_once, *self.pending.values())
         return f"{counts} Estimated time: {duration(seconds)} with --jobs {self.jobs}."

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,7 @@ class Dataset:
     coverage: list[tuple[str, str, float]] = field(default_factory=list)
     # What was guessed or mended in reading, in sentences.
     doubts: list[str] = field(default_factory=list)
+    reading_seconds: float = 0
 
     def column(self, name: str) -> np.ndarray:
         """The column's value for every rating."""
@@ -86,6 +88,7 @@ def load_dataset(spec: DataSpec, study_folder: Path, opened: Iterable[Source] = 
 
 
 def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str], opened: list[Source]) -> Dataset:
+    started = time.monotonic()
     sources: dict[int, Source] = {}
 
     def open_table(table: Table) -> Source:
@@ -129,6 +132,7 @@ def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str], o
     dataset.doubts = list(dict.fromkeys([*doubts, *(doubt for each in sources.values() for doubt in each.doubts)]))
     # Arrow would keep the memory of the parsed files for its next use.
     pa.default_memory_pool().release_unused()
+    dataset.reading_seconds = time.monotonic() - started
     return dataset
 
 

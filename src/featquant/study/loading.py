@@ -144,7 +144,7 @@ def _expand(document: Document, budget: Budget, chosen: Sequence[str]) -> dict[s
     if isinstance(content.get("algorithms"), list):
         listed = [each.get("name") if isinstance(each, dict) else each for each in content["algorithms"]]
         # Every table of lists shows what recommending the most popular items gives.
-        chosen = [*chosen, POPULAR] if content.get("top_n") else chosen
+        chosen = [*chosen, POPULAR] if content.get("top_n") is not None else chosen
         further = [name for name in catalogue.names("algorithm") if name in chosen and name not in listed]
         content["algorithms"] = resolve_algorithms(
             document, [*content["algorithms"], *further], budget, _feedback(content)

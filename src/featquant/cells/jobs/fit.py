@@ -1,5 +1,6 @@
 """The job that computes cells: one algorithm on one fold, with one or more sets of features."""
 
+import gc
 import time
 from dataclasses import dataclass, replace
 from functools import cache
@@ -27,6 +28,8 @@ from featquant.training.validation import Validation
 TRAINING_SAMPLE = 10_000
 # A feature that fewer of the training rows have is also judged on the rows that have it.
 MOSTLY_MISSING = 0.5
+# A model often refers to itself, and so outlives its cell. With more rows than this, that costs much memory.
+MANY_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class FitJob(Job):
         for request in self.requests:
             outcome = attempt(fold.answer, request)
             outcomes.append(replace(outcome, seconds=time.monotonic() - started))
+            if len(self.problem.rows) > MANY_ROWS:
+                gc.collect()
             started = time.monotonic()
         return outcomes
 

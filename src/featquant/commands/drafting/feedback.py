@@ -54,7 +54,7 @@ def _unnamed(table: RawTable, numbers: dict[str, pd.Series]) -> dict[str, str]:
     (name,) = candidates
     values = numbers[name].dropna()
     # Counts are whole, and the small ones are the commonest.
-    is_whole = values.min() >= 0 and (values % 1 == 0).all()
+    is_whole = values.min() >= 0 and values.max() > 1 and (values % 1 == 0).all()
     if is_whole and values.median() - values.min() <= (values.max() - values.min()) / 4:
         if values.max() > max(100, 20 * values.median()):
             return {"count": name}
