@@ -9,7 +9,7 @@ FEATQUANT_DATA ?= $(abspath ../shared/data)
 export FEATQUANT_DATA
 endif
 
-.PHONY: all quick demo studies full-hour test bench install lock
+.PHONY: all quick demo survey studies full-hour test bench install lock
 
 all: install
 	$(BIN)/featquant run configs/paper.yaml --budget $(BUDGET) --out $(or $(OUT),results/paper)
@@ -21,10 +21,13 @@ quick: install
 demo: install
 	$(BIN)/featquant run configs/demo.yaml --out $(or $(OUT),results/demo)
 
-# Every committed result but the paper's and the full hour.
+survey: install
+	$(BIN)/featquant survey --out $(or $(OUT),results/survey)
+
+# Every committed result but the paper's, the survey and the full hour.
 STUDIES := controlled controlled-time controlled-new-users controlled-new-items \
 	best best-no-sittings best-fm-alone \
-	genre-mf demographic-hybrid demographic-hybrid-filmtrust cluster-reduced-cf imputed-knn
+	genre-mf demographic-hybrid demographic-hybrid-filmtrust cluster-reduced-cf imputed-knn citeulike
 studies: install
 	for study in $(STUDIES); do $(BIN)/featquant run $$study || exit; done
 	$(BIN)/featquant run best-u1 --folds 1

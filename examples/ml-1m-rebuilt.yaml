@@ -1,21 +1,5 @@
 description: Every algorithm on ten times the ratings
-data:
-  name: ml-1m
-  # A copy of the ratings as user, item and rating, with no timestamps.
-  ratings: {path: ml-1m/ratings_rebuilt.csv.gz, user: userID, item: movieID, scale: [1, 5]}
-  users:
-    path: ml-1m/users.dat
-    separator: "::"
-    header: [user, gender, age, occupation, zip]
-    key: user
-    columns: {gender: text, age: number, occupation: text}
-  items:
-    path: ml-1m/movies.dat
-    separator: "::"
-    encoding: latin-1
-    header: [item, title, genres]
-    key: item
-    columns: {genres: labels}
+data: ml-1m-rebuilt
 
 features:
   user-id: {type: id, of: user}

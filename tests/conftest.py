@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import psutil
 import pytest
 import yaml
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from featquant.cells.software import missing_prerequisite
 from featquant.config import catalogue
@@ -64,6 +67,42 @@ def real_data():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FEATQUANT_DATA", str(folder))
         yield folder
+
+
+@pytest.fixture
+def page():
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    skip_unless(browser, "Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=browser)
+        page = chromium.new_context(offline=True).new_page()
+        page.complaints = []
+        page.on("pageerror", lambda error: page.complaints.append(error))
+        page.on(
+            "request", lambda request: request.url.startswith(("file:", "data:")) or page.complaints.append(request)
+        )
+        yield page
+        chromium.close()
+
+
+def typeset(tables, figures=()):
+    """Set them in a two-column article, in which nothing may stick out. Returns its text."""
+    skip_unless(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex or pdftotext is not on PATH")
+    parts = [rf"\input{{{table}}}" for table in tables]
+    parts += [rf"\begin{{figure}}\includegraphics[width=\linewidth]{{{each}}}\end{{figure}}" for each in figures]
+    opening = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\extrafloats{100}\begin{document}"
+    Path("article.tex").write_text("\n\n".join([opening, *parts, r"\end{document}"]))
+    command = ["pdflatex", "-halt-on-error", "article.tex"]
+    compiled = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    assert compiled.returncode == 0, compiled.stdout[-2000:]
+    assert not re.findall(
+        r"Overfull \\.box \(\d\d+\.|Overfull \\.box \([3-9]|too large|multiply defined", compiled.stdout
+    )
+    return pdf_text("article.pdf")
+
+
+def pdf_text(path, *options):
+    return subprocess.run(["pdftotext", *options, path, "-"], capture_output=True, text=True, check=True).stdout
 
 
 def featquant_command(*arguments, **variables):

@@ -10,6 +10,7 @@ from planted import PlantedClicks
 
 import featquant
 from featquant import InputError
+from featquant.algorithms.ranking.content_signals import nearest
 from featquant.api import plan_study
 
 VECTORS = np.random.default_rng(0).normal(size=(100, 12)).round(4)
@@ -76,3 +77,8 @@ def test_a_language_model_matches_texts_that_share_no_word(tmp_path, monkeypatch
     (cached,) = (tmp_path / "cache" / "vectors").glob("*.npy")
     np.save(cached, np.load(cached) + 5)
     assert encoded(study, "name").min() > 4, "the cache is used"
+
+
+def test_thousands_of_equal_vectors_are_no_neighbours():
+    vectors = np.vstack([np.tile([1.0, 0], (3000, 1)), [[0, 1], [0, 1]]])
+    assert nearest(vectors, vectors.T).nnz == 4

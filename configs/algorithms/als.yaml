@@ -1,3 +1,4 @@
+display_name: ALS
 description: Biased matrix factorisation by ALS (LensKit)
 category: RecSysMF
 class: lenskit.als.BiasedMFScorer

@@ -1,3 +1,4 @@
+display_name: auto-sklearn
 description: auto-sklearn, in a Python 3.9 environment of its own
 category: AutoML
 adapter: auto-sklearn

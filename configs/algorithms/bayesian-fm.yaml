@@ -1,3 +1,4 @@
+display_name: Bayesian FM
 description: Bayesian factorisation machine (myFM)
 category: RecSysModels
 adapter: myfm

@@ -1,3 +1,4 @@
+display_name: BPR
 description: Bayesian personalised ranking (LensKit)
 category: Rankers
 class: lenskit.flexmf.FlexMFImplicitScorer

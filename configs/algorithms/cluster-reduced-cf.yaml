@@ -1,3 +1,4 @@
+display_name: Cluster-reduced CF
 description: User neighbours on merged items and sampled users (ours)
 category: Companions
 adapter: cluster-reduced-cf

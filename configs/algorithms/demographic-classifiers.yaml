@@ -1,3 +1,4 @@
+display_name: Demographic classifiers
 description: Two classifiers on user attributes and the neighbours' estimate (ours)
 category: Companions
 adapter: demographic-hybrid

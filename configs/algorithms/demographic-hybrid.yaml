@@ -1,3 +1,4 @@
+display_name: Demographic hybrid
 description: User neighbours by ratings and by user attributes (ours)
 category: Companions
 adapter: demographic-hybrid

@@ -1,3 +1,4 @@
+display_name: DIN
 description: Deep Interest Network (ours, in PyTorch)
 category: RecSysModels
 adapter: din

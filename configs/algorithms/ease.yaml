@@ -1,3 +1,4 @@
+display_name: EASE
 description: A linear autoencoder of the items (LensKit)
 category: Rankers
 class: lenskit.knn.EASEScorer

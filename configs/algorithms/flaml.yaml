@@ -1,3 +1,4 @@
+display_name: FLAML
 description: FLAML
 category: AutoML
 adapter: flaml

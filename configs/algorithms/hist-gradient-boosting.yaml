@@ -1,3 +1,4 @@
+display_name: Histogram boosting
 description: Histogram gradient boosting (scikit-learn)
 category: ML
 class: sklearn.ensemble.HistGradientBoostingRegressor

@@ -1,3 +1,4 @@
+display_name: Implicit ALS
 description: Matrix factorisation of interactions by ALS (LensKit)
 category: Rankers
 class: lenskit.als.ImplicitMFScorer

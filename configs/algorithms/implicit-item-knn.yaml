@@ -1,3 +1,4 @@
+display_name: Implicit item kNN
 description: Item neighbours of interactions (LensKit)
 category: Rankers
 class: lenskit.knn.ItemKNNScorer

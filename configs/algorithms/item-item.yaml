@@ -1,3 +1,4 @@
+display_name: Item-item
 description: Item neighbours (LensKit)
 category: RecSysMF
 class: lenskit.knn.ItemKNNScorer

@@ -1,3 +1,4 @@
+display_name: Item kNN
 description: Item neighbours around a baseline (ours)
 category: RecSysMF
 adapter: neighbours

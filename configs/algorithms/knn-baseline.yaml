@@ -1,3 +1,4 @@
+display_name: kNN baseline
 description: User neighbours around a baseline (Surprise)
 category: RecSysMF
 class: surprise.KNNBaseline

@@ -1,3 +1,4 @@
+display_name: kNN
 description: Nearest neighbours on the most telling columns (scikit-learn)
 category: ML
 class: sklearn.neighbors.KNeighborsRegressor

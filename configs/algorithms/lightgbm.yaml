@@ -1,3 +1,4 @@
+display_name: LightGBM
 description: Boosted trees with ids as categories (LightGBM)
 category: ML
 class: lightgbm.LGBMRegressor

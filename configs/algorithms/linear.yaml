@@ -1,3 +1,4 @@
+display_name: Linear regression
 description: Linear regression (scikit-learn)
 category: ML
 class: sklearn.linear_model.LinearRegression

@@ -1,3 +1,4 @@
+display_name: Mean
 description: The mean of the training ratings
 category: Baseline
 class: sklearn.dummy.DummyRegressor

@@ -1,3 +1,4 @@
+display_name: Probe
 description: Bayesian factors with priors from features, made for asking about them (ours)
 category: RecSysModels
 adapter: probe

@@ -1,3 +1,4 @@
+display_name: Random forest
 description: Random forest (scikit-learn)
 category: ML
 class: sklearn.ensemble.RandomForestRegressor

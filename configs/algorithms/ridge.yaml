@@ -1,3 +1,4 @@
+display_name: Ridge
 description: Ridge regression with a column for each id (scikit-learn)
 category: ML
 class: sklearn.linear_model.Ridge

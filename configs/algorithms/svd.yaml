@@ -1,3 +1,4 @@
+display_name: SVD
 description: Matrix factorisation by SGD (Surprise)
 category: RecSysMF
 class: surprise.SVD

@@ -1,3 +1,4 @@
+display_name: SVD++ (Adam)
 description: SVD++ trained by Adam (ours, in PyTorch)
 category: RecSysMF
 adapter: svdpp-adam

@@ -1,3 +1,4 @@
+display_name: SVD++
 description: SVD++ (Surprise)
 category: RecSysMF
 class: surprise.SVDpp

@@ -1,3 +1,4 @@
+display_name: User kNN
 description: User neighbours around a baseline (ours)
 category: RecSysMF
 adapter: neighbours

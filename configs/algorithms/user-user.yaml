@@ -1,3 +1,4 @@
+display_name: User-user
 description: User neighbours (LensKit)
 category: RecSysMF
 class: lenskit.knn.UserKNNScorer

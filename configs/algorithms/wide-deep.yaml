@@ -1,3 +1,4 @@
+display_name: Wide & Deep
 description: Wide & Deep (ours, in PyTorch)
 category: RecSysModels
 adapter: wide-deep

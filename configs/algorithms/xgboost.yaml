@@ -1,3 +1,4 @@
+display_name: XGBoost
 description: XGBoost 1.6 with its defaults, in an environment of its own
 category: ML
 class: xgboost.XGBRegressor

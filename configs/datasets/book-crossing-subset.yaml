@@ -1,4 +1,5 @@
 description: The Book-Crossing subset of caserec/Datasets-for-Recommender-Systems, with genres and blurbs by ISBN
+source: Copy the BookCrossing folder of caserec/Datasets-for-Recommender-Systems on GitHub to data/book-crossing/. data/README.md names the lookups.
 ratings: {path: book-crossing/book_ratings.dat, scale: [1, 10]}
 users:
   path: book-crossing/users_info.dat

@@ -1,4 +1,5 @@
-description: Book-Crossing (Ziegler et al.), unpacked from BX-CSV-Dump.zip
+description: Book-Crossing (Ziegler et al.)
+source: Unpack BX-CSV-Dump.zip of Ziegler et al. (2005) into data/book-crossing/.
 ratings:
   <<: &layout {separator: ";", encoding: latin-1, escape: "\\", missing: ["NULL"]}
   path: book-crossing/BX-Book-Ratings.csv

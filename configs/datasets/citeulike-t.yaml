@@ -1,4 +1,5 @@
-description: CiteULike-t (Wang, Chen and Li, 2013) in Li and She's split, as train.csv, test.csv and articles.csv.gz
+description: CiteULike-t (Wang, Chen and Li, 2013) in Li and She's split
+source: Get js05212/citeulike-t from GitHub, and write it to data/citeulike-t/ as data/README.md describes.
 ratings: {path: citeulike-t/train.csv, item: article}
 interactions: {}
 test: citeulike-t/test.csv

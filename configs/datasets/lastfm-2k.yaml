@@ -1,4 +1,5 @@
-description: Last.fm 2K (Cantador et al., HetRec 2011), unpacked from hetrec2011-lastfm-2k.zip; non-commercial use only
+description: Last.fm 2K (Cantador et al., HetRec 2011); non-commercial use only
+source: Unpack hetrec2011-lastfm-2k.zip from https://grouplens.org/datasets/hetrec-2011/ into data/lastfm-2k/.
 ratings: {path: lastfm-2k/user_artists.dat, user: userID, item: artistID}
 interactions: {count: weight}
 items: {path: lastfm-2k/artists.dat, key: id, columns: {name: text}}

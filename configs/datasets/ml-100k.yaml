@@ -1,4 +1,5 @@
 description: MovieLens-100K (GroupLens) with incomes by ZIP code (Population Studies Center, University of Michigan)
+source: Unpack ml-100k.zip from https://grouplens.org/datasets/movielens/ into data/.
 substitute: ml-100k-recbole
 
 ratings:

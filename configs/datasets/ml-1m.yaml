@@ -1,4 +1,6 @@
-description: MovieLens-1M (GroupLens), unpacked from ml-1m.zip
+description: MovieLens-1M (GroupLens)
+source: Unpack ml-1m.zip from https://grouplens.org/datasets/movielens/ into data/.
+substitute: ml-1m-rebuilt
 ratings:
   path: ml-1m/ratings.dat
   separator: "::"
@@ -17,4 +19,7 @@ items:
   encoding: latin-1
   header: [item, title, genres]
   key: item
-  columns: {title: text, genres: labels}
+  columns:
+    title: text
+    year: {type: number, from: title, extract: '\((\d{4})\)$'}
+    genres: labels

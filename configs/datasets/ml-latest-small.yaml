@@ -1,4 +1,5 @@
-description: MovieLens latest-small (GroupLens), any edition, unpacked from ml-latest-small.zip
+description: MovieLens latest-small (GroupLens), any edition
+source: Unpack ml-latest-small.zip from https://grouplens.org/datasets/movielens/ into data/.
 ratings:
   path: ml-latest-small/ratings.csv
   user: userId
@@ -10,6 +11,7 @@ items:
   key: movieId
   columns:
     title: text
+    year: {type: number, from: title, extract: '\((\d{4})\)$'}
     genres: {type: labels, missing: [(no genres listed)]}
 lookups:
   # Users tag a film when they rate it, so tags can carry something of a test rating.

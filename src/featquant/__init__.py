@@ -6,11 +6,25 @@ from typing import TYPE_CHECKING, Any
 from featquant.errors import InputError
 
 if TYPE_CHECKING:
-    from featquant.api import ablate, check, curve, export_features, load_results, run
+    from featquant.api import ablate, check, compare, curve, export_features, load_results, run, share, survey
     from featquant.commands.drafting import init
-    from featquant.results import Results
+    from featquant.results import Compared, Results
 
-__all__ = ["InputError", "Results", "ablate", "check", "curve", "export_features", "init", "load_results", "run"]
+__all__ = [
+    "Compared",
+    "InputError",
+    "Results",
+    "ablate",
+    "check",
+    "compare",
+    "curve",
+    "export_features",
+    "init",
+    "load_results",
+    "run",
+    "share",
+    "survey",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,17 +7,20 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
+from featquant.analysis.folders import read_folder
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.plan import Plan
 from featquant.cells.store import Store
-from featquant.commands import exporting
+from featquant.commands import comparing, exporting, sharing
 from featquant.commands.checking import check_study
 from featquant.commands.custom_metrics import try_custom_metrics
+from featquant.commands.drafting.situations import allowed_splits
 from featquant.commands.execution import Execution
 from featquant.commands.preparing import Prepared, prepare
-from featquant.errors import InputError, unknown_name
-from featquant.results import Results
+from featquant.config import catalogue
+from featquant.errors import InputError, MissingDataError, unknown_name
+from featquant.results import Compared, Results
 from featquant.study.derived import ablation_study, curve_study
 from featquant.study.loading import Config
 from featquant.study.model import POPULAR, Study
@@ -87,7 +90,10 @@ def ablate(config: Config, *, dry_run: bool = False, **options: Unpack[AblateOpt
         options: Those of `run`. `feature_sets` names the whole, by default the largest set. Without
             `algorithms`, the probe is used alone if the study lists it.
     """
-    prepared = _prepare(config, options, AblateOptions)
+    return _ablate(_prepare(config, options, AblateOptions), dry_run, options)
+
+
+def _ablate(prepared: Prepared, dry_run: bool, options: AblateOptions) -> Results | None:
     study = _narrowed(prepared.study, options)
     splits, folds = situations(study, _listed(options.get("splits"))), _listed(options.get("folds"))
     derived = ablation_study(study, _whole_set(options), splits, folds, options.get("placebo", False))
@@ -142,6 +148,58 @@ def load_results(folder: str | Path) -> Results:
         folder: A results folder with its store.
     """
     return Results(Analysis(StoredRun(Path(folder))))
+
+
+def compare(folders: Sequence[str | Path], out: str | Path) -> Compared:
+    """Set results side by side: other seeds, budgets, splits or data sets. They need no store.
+
+    Args:
+        folders: Two or more results folders.
+        out: The folder for the tables, the figure and the page.
+    """
+    read = comparing.read_folders([Path(each) for each in _listed(folders) or ()])
+    return Compared(comparing.write_comparison(read, Path(out)), Path(out))
+
+
+def share(folder: str | Path, out: str | Path, with_values: bool = False) -> None:
+    """Write the report again without what could give ratings, ids or paths away.
+
+    Args:
+        folder: A results folder with its store.
+        out: A new folder.
+        with_values: Keep the values that say what a feature does, such as the genres that raise a rating.
+    """
+    sharing.share(Path(folder), Path(out), with_values)
+
+
+def survey(data: Names = None, out: str | Path = "results/survey", jobs: int | None = None) -> Compared:
+    """Ablate ten public data sets in every situation that each allows, and compare them. A missing one is skipped.
+
+    Args:
+        data: Only these data sets.
+        out: The folder. It gets a results folder for each data set.
+        jobs: As for `run`.
+    """
+    comparing.check_free(out := Path(out))
+    studies = {name: catalogue.entry("survey", name).path for name in _listed(data) or catalogue.names("survey")}
+    folders, ok = [], True
+    for name, path in studies.items():
+        log.info("Survey: %s", name)
+        try:
+            prepared = prepare(path)
+        except MissingDataError as error:
+            log.warning("%s is skipped: %s", name, error)
+            continue
+        splits = allowed_splits(prepared.study, prepared.dataset)
+        algorithms = list(prepared.study.entries_by_algorithm())
+        results = _ablate(
+            prepared, False, {"splits": splits, "algorithms": algorithms, "jobs": jobs, "out": out / name}
+        )
+        ok &= bool(results and results.ok)
+        folders.append(read_folder(out / name, name, data=name))
+    if not folders:
+        raise InputError("none of the survey's data sets is here.")
+    return Compared(comparing.write_comparison(folders, out, "survey"), out, ok)
 
 
 def plan_study(config: Config, budget: str = "standard", seed: int | None = None) -> Plan:

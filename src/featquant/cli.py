@@ -139,6 +139,44 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results
 
 
 @app.command()
+def compare(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR DIR...", help="Two or more results folders.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+) -> None:
+    """Set results side by side: other seeds, budgets, splits or data sets."""
+    from featquant import api
+
+    print(*api.compare(folders, out).findings(), f"Report: {out / 'report.html'}", sep="\n")
+
+
+@app.command()
+def share(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    out: Annotated[Path, typer.Option(help="A new folder.")],
+    with_values: Annotated[bool, typer.Option("--with-values", help="Keep what each feature's values do.")] = False,
+) -> None:
+    """Write the report again without ratings, ids, logs or paths, to pass it on."""
+    from featquant import api
+
+    api.share(folder, out, with_values)
+    print(f"Report: {out / 'report.html'}")
+
+
+@app.command()
+def survey(
+    data: Annotated[str | None, typer.Option(metavar="A,B", help="Only these data sets.")] = None,
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("results/survey"),
+    jobs: Annotated[int | None, typer.Option(help="Cells to run at once. By default, one a core.")] = None,
+) -> None:
+    """Ablate ten public data sets and compare them. A missing one is skipped."""
+    from featquant import api
+
+    compared = api.survey(_split(data), out, jobs)
+    print(*compared.findings(), f"Report: {out / 'report.html'}", sep="\n")
+    raise typer.Exit(0 if compared.ok else 1)
+
+
+@app.command()
 def features(
     config: Config,
     feature_set: Annotated[str, typer.Option(help="The feature set's name.")],

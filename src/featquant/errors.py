@@ -16,6 +16,10 @@ class SettingError(InputError):
         self.file, self.setting = file, setting
 
 
+class MissingDataError(InputError):
+    """A data file is not here."""
+
+
 class UnavailableError(Exception):
     """A prerequisite is missing. The message names the cure."""
 

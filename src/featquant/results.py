@@ -1,6 +1,6 @@
-"""What `run`, `ablate`, `curve` and `load_results` return."""
+"""What the commands return in Python."""
 
-from html import escape
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ from featquant.analysis.scores import metric_columns
 from featquant.analysis.whole import Analysis
 from featquant.errors import InputError, unknown_name
 from featquant.report import wording
+from featquant.report.comparison import Comparison
 from featquant.report.outlines import outline_of
 from featquant.report.writing import write_report
 
@@ -119,7 +120,39 @@ class Results:
             write_report(self.analysis, force=True)
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{escape(line)}</p>" for line in self.findings()) + self.table().round(4).to_html(na_rep="")
+        from featquant.report.page import render_answer
+
+        outline = outline_of(self.analysis)
+        answer = outline.answer()
+        main = [] if answer.grids else [each for each in outline.written if each not in answer.tables][:1]
+        return render_answer(answer, main)
 
     def __repr__(self) -> str:
         return f"<Results in {self.folder}: {self.scores.status.value_counts().to_dict()}>"
+
+
+class Compared:
+    """Several results folders side by side.
+
+    Attributes:
+        folder: Where the tables, the figure and the page are.
+        means: Each run's mean over folds, for each algorithm and feature set.
+        gains: What each algorithm gains from the fewest features to the most, in percent.
+        ranks: Mean ranks of the results that all runs have.
+        advice: The advice of the runs that are ablations, with a `data` column.
+        ok: False if a cell of the survey failed.
+    """
+
+    def __init__(self, comparison: Comparison, folder: Path, ok: bool = True) -> None:
+        self._comparison, self.folder, self.ok = comparison, folder, ok
+        self.means, self.gains = comparison.means, comparison.gains
+        self.ranks, self.advice = comparison.ranks, comparison.advice
+
+    def findings(self) -> list[str]:
+        """The main results in sentences."""
+        return self._comparison.findings()
+
+    def _repr_html_(self) -> str:
+        from featquant.report.page import render_answer
+
+        return render_answer(self._comparison.contents("").page["answer"], [])

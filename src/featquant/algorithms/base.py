@@ -70,6 +70,10 @@ class Algorithm(ABC):
         """
         return None
 
+    def ways(self) -> dict[str, str]:
+        """For a model that predicts no rating: in a few words, how each feature mainly works."""
+        return {}
+
     def pooled(self, rows: Inputs) -> np.ndarray | None:
         """For a model of a reduced matrix: a number for the entry that each row falls in, or -1 for none."""
         return None

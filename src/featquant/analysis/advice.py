@@ -20,6 +20,7 @@ COLUMNS = [
     "detectable",
     "reason",
 ]
+USEFUL = ("keep", "replaceable")
 # Others stand in for a feature if they explain this share of how it moves the predictions.
 STANDS_IN = 0.5
 # A further one is named if it explains this much more, up to so many.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -18,6 +19,8 @@ from featquant.study.designs import Contrast
 # A subset of a pair's test rows, after the further columns that name it. None stands for all rows.
 Subset = tuple[dict[str, Any], np.ndarray | None]
 MEASURES = [each.name for each in fields(Judgement)]
+# With more test rows, NumPy does nearly all the work. Each thread holds some 100 bytes a row.
+MANY_ROWS, THREADS = 2_000_000, 2
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,10 @@ class Effects:
         subsets: Callable[[Comparison], list[Subset]] = lambda _: [({}, None)],
     ) -> list[tuple[dict[str, Any], Judgement]]:
         """The labels and the judgement of each comparison on each of its subsets."""
-        rows = [row for each in comparisons for row in _measured(each, metric, subsets(each))]
+        is_large = comparisons and len(comparisons[0].pair.truth) > MANY_ROWS
+        with ThreadPoolExecutor(THREADS if is_large else 1) as pool:
+            measured = pool.map(lambda each: list(_measured(each, metric, subsets(each))), comparisons)
+            rows = [row for own in measured for row in own]
         families = defaultdict(list)
         for row in rows:
             families[row.comparison.family].append(row)

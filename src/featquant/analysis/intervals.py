@@ -18,8 +18,9 @@ class Clusters:
     """For each test row, the number of each group whose rows share their luck."""
 
     users: np.ndarray
-    items: np.ndarray
-    pairs: np.ndarray
+    # None stands for a group of its own for each row.
+    items: np.ndarray | None
+    pairs: np.ndarray | None
     folds: np.ndarray
     days: np.ndarray | None = None
     # Whether the folds differ by their users, items or days, and not only by single rows.
@@ -60,7 +61,9 @@ def change(metric: Metric, first: list[Shares], second: list[Shares]) -> Change 
     slope = delta / (mean_first - mean_second) if mean_first != mean_second else 1
     influence = -(mean_first - mean_second) * weights
     for ours, theirs in zip(first, second, strict=True):
-        influence += (ours.values - theirs.values) / len(first)
+        gap = ours.values - theirs.values
+        gap /= len(first)
+        influence += gap
     influence *= slope / total
     return Change(float(delta), metric.from_mean(mean_second), influence, slope * differences, weights)
 
@@ -112,7 +115,7 @@ class Difference:
 
 
 def difference(found: Change, clusters: Clusters) -> Difference:
-    def variance(groups: np.ndarray) -> Variance:
+    def variance(groups: np.ndarray | None) -> Variance:
         return _clustered(found.influence, found.weights, groups)
 
     by_pairs = variance(clusters.pairs)[0]
@@ -132,19 +135,19 @@ def difference(found: Change, clusters: Clusters) -> Difference:
     return Difference(found.delta, found.reference, sampling, between, explained)
 
 
-def _clustered(influence: np.ndarray, weights: np.ndarray, groups: np.ndarray, even: bool = False) -> Variance:
+def _clustered(influence: np.ndarray, weights: np.ndarray, groups: np.ndarray | None, even: bool = False) -> Variance:
     """The variance if whole groups are sampled. With `even`, every group is known to count alike."""
-    sizes = np.bincount(groups, weights)
+    sizes = weights if groups is None else np.bincount(groups, weights)
     # A few large groups carry less information than their number suggests.
     effective = sizes.sum() ** 2 / np.dot(sizes, sizes)
-    squares = np.bincount(groups, influence) ** 2
+    squares = (influence if groups is None else np.bincount(groups, influence)) ** 2
     if effective <= 1 + 1e-9 or not (total := squares.sum()):
         return 0.0, 1.0
     freedom = effective - 1
     if not even:
         # So do a few groups that hold most of the difference, such as the items at the top of every list.
-        shares = squares / total
-        freedom = min(freedom, 3 / np.dot(shares, shares))
+        squares /= total
+        freedom = min(freedom, 3 / np.dot(squares, squares))
     return float(total * effective / (effective - 1)), max(float(freedom), 1)
 
 

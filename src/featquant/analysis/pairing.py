@@ -83,7 +83,8 @@ class Pairing:
         by_fold = [self.run.truth(key) for key in truths]
         truth = pd.concat(by_fold, ignore_index=True)
         users, items = (pd.factorize(truth[owner])[0] for owner in ("user", "item"))
-        pairs = pd.factorize(users << 32 | items)[0]
+        both = users << 32 | items
+        pairs = pd.factorize(both)[0] if (np.diff(np.sort(both)) == 0).any() else None
         folds = np.repeat(np.arange(len(by_fold)), list(map(len, by_fold)))
         days = truth.day.to_numpy() if "day" in truth else None
         return truth, Clusters(users, items, pairs, folds, days, self.situation.split.unseen is not None)

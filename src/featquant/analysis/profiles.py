@@ -1,5 +1,6 @@
 """What each feature does to the prediction, over all folds."""
 
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,15 @@ def profile_table(run: StoredRun) -> pd.DataFrame:
                 if 2 * len(levels) >= len(cells)
             ]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def ways_of(run: StoredRun) -> dict[tuple[str, str, str], str]:
+    """By algorithm, feature and split: how most folds of a ranker say that it works."""
+    found: dict[tuple[str, str, str], list[str]] = {}
+    for cell in run.finished:
+        for feature, way in cell.outcome.details.get("ways", {}).items():
+            found.setdefault((cell.algorithm, feature, cell.split), []).append(way)
+    return {place: mode(ways) for place, ways in found.items()}
 
 
 def _value(run: StoredRun, name: str, level: dict[str, Any]) -> str:

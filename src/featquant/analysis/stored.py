@@ -49,7 +49,7 @@ class Situation:
 class StoredRun:
     def __init__(self, folder: Path) -> None:
         self.store = Store(folder)
-        self.index = self.store.load_index()
+        self.index = self._index()
         self.study = Study.model_validate(migrated(self.index["study"]))
         self.provenance: dict[str, Any] = self.index["provenance"]
         self._kept: dict[str, np.ndarray] = {}
@@ -63,7 +63,7 @@ class StoredRun:
             found = self._load(algorithm, placebo, fold, key, truth_key, split)
             is_ok = found and found.outcome.status == "ok"
             self.situations[split].placebos[algorithm, placebo, fold] = found if is_ok else None
-        self.importance = self.store.load(self.index["importance"]) if self.index["importance"] else None
+        self.importance = self._outcome(self.index["importance"]) if self.index["importance"] else None
         self.truth = cache(self.store.load_truth)
         self._ratings = cache(lambda key: self.store.load_truth(key, ["rating"]).rating.to_numpy())
         self._numbered = cache(self._number_ids)
@@ -110,6 +110,12 @@ class StoredRun:
         """The ids of the items that lists refer to by position."""
         return pd.Index(self.store.load_truth(self.index["items"]).item)
 
+    def _index(self) -> dict[str, Any]:
+        return self.store.load_index()
+
+    def _outcome(self, key: str) -> Outcome | None:
+        return self.store.load(key)
+
     def _number_ids(self, truth_key: str) -> tuple[np.ndarray, np.ndarray]:
         truth = self.truth(truth_key)
         return pd.factorize(truth.get("request", truth.user))[0], self.items.get_indexer(truth.item)
@@ -118,7 +124,7 @@ class StoredRun:
         self, algorithm: str, feature_set: str, fold: int, key: str, truth_key: str | None, split: str = ""
     ) -> StoredCell | None:
         """Before format 3 an entry named no split."""
-        if (outcome := self.store.load(key)) is None:
+        if (outcome := self._outcome(key)) is None:
             return None
         if self._kept_bytes < KEPT_BYTES:
             self._kept[key] = outcome.values

@@ -21,7 +21,8 @@ def by_history(comparison: Comparison) -> list[Subset]:
     truth = comparison.pair.truth
     subsets: list[Subset] = []
     for owner in (each for each in OWNERS if f"{each}_ratings" in truth):
-        bands = np.digitize(truth[f"{owner}_ratings"], BANDS) - 1
+        counts = truth[f"{owner}_ratings"].to_numpy()
+        bands = (np.digitize(np.arange(counts.max() + 1), BANDS) - 1)[counts]
         for band, size in enumerate(np.bincount(bands).tolist()):
             if size >= MIN_ROWS:
                 labels = {"history_of": owner, "ratings": band_name(band), "test_rows": size}

@@ -50,16 +50,21 @@ class Summary:
         table = pd.DataFrame({name: [self.mean(each, name) for each in algorithms] for name in sets}, dtype=float)
         return table.mean(skipna=False)
 
+    def with_features(self) -> list[str]:
+        """The algorithms that use features and have a result on every set."""
+        return [name for name in self._on_every_set() if self.specs[name].uses_features]
+
     def groups(self) -> dict[str, list[str]]:
         """Each category's algorithms that have a result on every set, and all of those that use features."""
-        whole = [name for name in self.specs if self.sets and all(self.mean(name, s) is not None for s in self.sets)]
         groups: dict[str, list[str]] = {}
-        for name in whole:
+        for name in self._on_every_set():
             groups.setdefault(self.specs[name].category, []).append(name)
-        with_features = [name for name in whole if self.specs[name].uses_features]
-        if len({self.specs[name].category for name in with_features}) > 1:
-            groups[ALL] = with_features
+        if len({self.specs[name].category for name in self.with_features()}) > 1:
+            groups[ALL] = self.with_features()
         return groups
+
+    def _on_every_set(self) -> list[str]:
+        return [name for name in self.specs if self.sets and all(self.mean(name, s) is not None for s in self.sets)]
 
     def why_not_comparable(self) -> str | None:
         """Why these results cannot be held against the published ones, if they cannot."""

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from featquant.analysis import curves, importance, profiles, subsets
-from featquant.analysis.advice import COLUMNS, advice_table
+from featquant.analysis.advice import COLUMNS, USEFUL, advice_table
 from featquant.analysis.effects import Comparison, Effects, as_frame
 from featquant.analysis.pairing import Pairing
 from featquant.analysis.scores import score_table
 from featquant.analysis.stored import Place, StoredRun
 from featquant.analysis.summary import Summary
 from featquant.metrics.base import Metric
+from featquant.metrics.of_lists import NDCG
 from featquant.study.designs import WHOLE
 
 OF_SETS = ["algorithm", "feature_set", "against"]
@@ -39,6 +40,13 @@ class Analysis:
     def summary(self) -> Summary:
         """That of the first situation."""
         return self.summaries[self.study.split.type]
+
+    @cached_property
+    def list_summary(self) -> Summary | None:
+        """The same by NDCG of the shortest lists, where a study that goes by ratings also makes lists."""
+        if self.study.top_n is None or self.metric.length:
+            return None
+        return Summary(self.study, self.summary.scored, NDCG(self.study.top_n.lengths[0]))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -87,12 +95,11 @@ class Analysis:
         place = ["algorithm", "feature", "split"]
         table = self._advice_from(self.effects)
         among = self._advice_from(self.where_known)[[*place, "advice"]].rename(columns={"advice": "advice_where_known"})
-        by_place = dict(list(self.profiles.groupby(place)))
         smallest = (self.study.data.scale[1] - self.study.data.scale[0]) / 400
+        does = profiles.ways_of(self.run)
+        does |= {key: profiles.in_words(rows, smallest) for key, rows in self.profiles.groupby(place)}
         table["does"] = [
-            profiles.in_words(by_place[key], smallest)
-            if advice in ("keep", "replaceable") and key in by_place
-            else None
+            does.get(key) if advice in USEFUL else None
             for key, advice in zip(map(tuple, table[place].to_numpy()), table.advice, strict=True)
         ]
         leaks = [

@@ -17,7 +17,7 @@ from featquant.config.plugins import Plugin, mentioned_texts
 # A job's cells are stored together when it ends, so it takes no more of them once it has this much to do.
 JOB_SECONDS = 2
 # Where they start from a shared fit, a job has at least so many cells, and may take longer.
-SHARING_CELLS, SHARING_SECONDS = 9, 20
+SHARING_CELLS, SHARING_SECONDS = 10, 20
 Batch = tuple[Cell, ...]
 
 

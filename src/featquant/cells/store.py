@@ -74,7 +74,9 @@ class Store:
         shapes = {name: each.shape for name, each in outcome.arrays.items()}
         columns = {name: pa.LargeListArray.from_arrays([0, each.size], each.ravel()) for name, each in arrays.items()}
         table = pa.table(columns, metadata={"featquant": json.dumps(record, default=str), "shapes": json.dumps(shapes)})
-        _write(self.root / "cells" / f"{key}.parquet", table, use_dictionary=False)
+        # Predictions do not compress.
+        compression = "snappy" if outcome.arrays else "none"
+        _write(self.root / "cells" / f"{key}.parquet", table, use_dictionary=False, compression=compression)
 
     def load(self, key: str) -> Outcome | None:
         """None if the entry is absent or damaged, so that the cell runs again."""

@@ -42,7 +42,7 @@ def _feedback(algorithm: str) -> str:
 def _missing_files(data: DataSpec) -> str | None:
     absent = [table for table in data.tables() if data.synthetic_seed is None and not find_file(table, Path())]
     cure = "downloaded on first use" if all(table.download for table in absent) else "put under data/"
-    return f"{', '.join(table.path for table in absent)} ({cure})." if absent else None
+    return f"{', '.join(table.path for table in absent)} ({cure}). {data.source}".strip() if absent else None
 
 
 def _entry(name: str, description: str, missing: str | None) -> str:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from featquant.cells.plan import Plan
+from featquant.config.dataset import OWNERS
 from featquant.data.dataset import Dataset, load_dataset
 from featquant.data.leaks import leaking_columns
+from featquant.errors import InputError
 from featquant.study.loading import Config, find_study, load_study
 from featquant.study.model import Study
 
@@ -32,6 +34,11 @@ def prepare(
     """Load the study and its data, and note the features that give the test ratings away."""
     study, path = load_study(config, budget, seed, top_n, algorithms), find_study(config)
     data = load_dataset(study.data, path.parent)
+    # The data may be a substitute, with fewer columns.
+    study = study.model_copy(update={"data": data.spec})
+    needed = {column for feature in study.features.values() for column in feature.columns()}
+    if lacking := needed - {*OWNERS, *data.spec.column_types()}:
+        raise InputError(f"{data.spec.name} has no column '{min(lacking)}'. Get the original files.")
     used = {name for each in study.feature_sets.values() for name in each.features}
     reasons = leaking_columns(data, {column for name in used for column in study.features[name].columns()})
     leaks = {
@@ -40,7 +47,9 @@ def prepare(
         for column in feature.columns()
         if column in reasons and name in used and feature.shuffle is None
     }
-    user_columns = set(data.tables["user"])
-    of_users = [name for name, each in study.features.items() if each.columns() and set(each.columns()) <= user_columns]
-    design = study.design.model_copy(update={"leaks": leaks})
-    return Prepared(study.model_copy(update={"design": design, "user_features": of_users}), data, path)
+    changes: dict[str, object] = {"design": study.design.model_copy(update={"leaks": leaks})}
+    for owner in OWNERS:
+        own = set(data.tables[owner])
+        made_of = {name: set(each.columns()) for name, each in study.features.items()}
+        changes[f"{owner}_features"] = [name for name, columns in made_of.items() if columns and columns <= own]
+    return Prepared(study.model_copy(update=changes), data, path)

@@ -10,7 +10,7 @@ from featquant.errors import InputError, unknown_name
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the configs inside the package; a checkout keeps them at its top.
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
-_FOLDERS = {"study": ".", "data set": "datasets", "algorithm": "algorithms", "budget": "budgets"}
+_FOLDERS = {"study": ".", "data set": "datasets", "algorithm": "algorithms", "budget": "budgets", "survey": "survey"}
 
 
 def names(kind: str) -> list[str]:

@@ -252,6 +252,8 @@ class DataSpec(Strict):
     """Its name in reports."""
     description: str = ""
     """One line for `featquant list`."""
+    source: str = ""
+    """Where to get its files. It is printed when one is missing."""
     caveat: str = ""
     """Printed on every table and figure made from this data."""
     ratings: RatingTable
@@ -267,7 +269,7 @@ class DataSpec(Strict):
     lookups: list[Lookup] = []
     """Further tables, joined in this order."""
     substitute: str | None = None
-    """The catalogue entry to use when this data cannot be downloaded."""
+    """The catalogue entry to use when this data is not here and cannot be downloaded."""
     synthetic_seed: int | None = None
     """Write the tables from this seed rather than look for them."""
 

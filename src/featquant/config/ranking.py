@@ -7,10 +7,11 @@ from pydantic import AfterValidator, Field
 from featquant.config.document import Strict
 
 Length = Annotated[int, Field(ge=1, le=10_000)]
+Lengths = Annotated[list[Length], Field(min_length=1, max_length=50), AfterValidator(lambda n: sorted(set(n)))]
 
 
 class TopN(Strict):
-    lengths: Annotated[list[Length], Field(min_length=1, max_length=50), AfterValidator(lambda n: sorted(set(n)))]
+    lengths: Lengths = [10]
     """The lengths of the lists."""
     relevant_from: float | None = None
     """A test rating of at least this is relevant. By default, the top quarter of the scale."""

@@ -19,9 +19,9 @@ from featquant.data.feedback import core_of, read_feedback
 from featquant.data.joins import further_keys, join, same_ids
 from featquant.data.owners import move_to_owners, owner_of
 from featquant.data.reading import Source
-from featquant.data.sources import obtain_file
+from featquant.data.sources import find_file, obtain_file
 from featquant.data.synthetic import write_synthetic
-from featquant.errors import InputError, UnavailableError
+from featquant.errors import MissingDataError, UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -75,16 +75,22 @@ def load_dataset(spec: DataSpec, study_folder: Path, opened: Iterable[Source] = 
         try:
             if table.frame is None:
                 files[table.path] = obtain_file(table, study_folder)
-        except UnavailableError as error:
-            if isinstance(table, Lookup):
+        except (UnavailableError, MissingDataError) as error:
+            if isinstance(table, Lookup) and table.download:
                 missing[table.path] = str(error)
-            elif spec.substitute:
-                substitute = catalogue.dataset(spec.substitute).model_copy(update={"interactions": spec.interactions})
+            elif substitute := _substitute(spec, study_folder):
                 log.warning("%s: %s Using %s instead. %s", spec.name, error, substitute.name, substitute.caveat)
                 return load_dataset(substitute, study_folder)
             else:
-                raise InputError(str(error)) from error
+                raise MissingDataError(f"{error} {spec.source}".strip()) from error
     return _assemble(spec, files, missing, list(opened))
+
+
+def _substitute(spec: DataSpec, study_folder: Path) -> DataSpec | None:
+    if spec.substitute is None:
+        return None
+    substitute = catalogue.dataset(spec.substitute).model_copy(update={"interactions": spec.interactions})
+    return substitute if substitute.ratings.download or find_file(substitute.ratings, study_folder) else None
 
 
 def _assemble(spec: DataSpec, files: dict[str, Path], missing: dict[str, str], opened: list[Source]) -> Dataset:

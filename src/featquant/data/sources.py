@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from featquant.config.dataset import Download, Table
-from featquant.errors import InputError, UnavailableError
+from featquant.errors import InputError, MissingDataError, UnavailableError
 from featquant.support.files import cache_folder, replacing
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def obtain_file(table: Table, study_folder: Path) -> Path:
     path = find_file(table, study_folder)
     if path is None:
         if table.download is None:
-            raise InputError(f"{table.path} is not in FEATQUANT_DATA, beside the study or in {DATA_FOLDER}/.")
+            raise MissingDataError(f"{table.path} is not in FEATQUANT_DATA, beside the study or in {DATA_FOLDER}/.")
         path = DATA_FOLDER / table.path
         if not path.resolve().is_relative_to(DATA_FOLDER.resolve()):
             raise InputError(f"{table.path}: a download must have a path inside {DATA_FOLDER}/.")

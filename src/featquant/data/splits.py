@@ -29,6 +29,8 @@ class Split(Strict):
     unseen: ClassVar[str | None] = None
     # Whom a model that is scored this way serves.
     situation: ClassVar[str]
+    # What its test rows are, in a few words.
+    tested_on: ClassVar[str]
     # What is dealt into folds, for messages.
     unit: ClassVar[str] = "user-item pairs"
     # Whether it needs `Rows.contexts`.
@@ -121,6 +123,7 @@ class KFold(Split):
 
     takes = ("repeats", "shuffle")
     situation = "known users and items"
+    tested_on = "random user-item pairs"
     type: Literal["k-fold"] = "k-fold"
 
     def __str__(self) -> str:
@@ -132,6 +135,7 @@ class NewUsers(Split):
 
     unseen = "user"
     situation = "new users"
+    tested_on = "users who are not in the training rows"
     unit = "users"
     type: Literal["new-users"] = "new-users"
 
@@ -144,6 +148,7 @@ class NewItems(Split):
 
     unseen = "item"
     situation = "new items"
+    tested_on = "items that are not in the training rows"
     unit = "items"
     type: Literal["new-items"] = "new-items"
 
@@ -155,6 +160,7 @@ class NewContext(Split):
     """Test rows are user-item pairs that training has in another context."""
 
     situation = "a known pair in a new context"
+    tested_on = "pairs that training has in another context"
     unit = "pairs in a context"
     reads_contexts = True
     type: Literal["new-context"] = "new-context"
@@ -174,6 +180,7 @@ class ByTime(Split):
     takes = ("column", "test_share", "keep_repeats")
     unseen = "time"
     situation = "a later time"
+    tested_on = "the latest rows, after training on earlier ones"
     type: Literal["time"] = "time"
     folds: int = Field(1, ge=1, le=100)
     column: str
@@ -211,6 +218,7 @@ class LeaveLastOut(Split):
 
     takes = ("column", "keep_repeats")
     situation = "each user's next choice"
+    tested_on = "each user's latest row"
     type: Literal["leave-last-out"] = "leave-last-out"
     folds: int = Field(1, ge=1, le=1)
 
@@ -237,6 +245,7 @@ class Given(Split):
 
     takes = ("keep_repeats",)
     situation = "the given test rows"
+    tested_on = "the rows of the test file"
     type: Literal["given"] = "given"
     folds: int = Field(1, ge=1, le=1)
 

@@ -1,29 +1,31 @@
-"""Write a table as CSV, Markdown and LaTeX. Users' text stays text in each."""
+"""A table, and how it is written as CSV and Markdown. Users' text stays text in each."""
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
-from featquant.support.files import write_text
-
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # At the start of a row, these would be read as options of the line break before it.
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "\n": " ",
-}
+_OURS = (
+    *("feature_set", "history_of", "test_rows", "share_of_rows", "known_share", "features_added", "fit_seconds"),
+    *("predict_seconds", "rmse_rise", "gini_percent", "aggregate_diversity", "best_feature", "its_gain"),
+)
+HEADINGS = {name: name.replace("_", " ") for name in _OURS}
 
 
 @dataclass(frozen=True)
+class Marked:
+    """A value in a manuscript's table that stands out."""
+
+    text: str
+    is_best: bool = False
+    # Among *, °, † and ‡. The table's legend says what each means.
+    marks: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     title: str
@@ -31,13 +33,10 @@ class Table:
     data: pd.DataFrame
     # Text, for people.
     shown: pd.DataFrame
-
-
-def write_table(folder: Path, table: Table, conditions: str) -> None:
-    caption = f"{table.title} {conditions}"
-    write_text(folder / f"{table.name}.csv", to_csv(table.data.assign(conditions=conditions)))
-    write_text(folder / f"{table.name}.md", to_markdown(table.shown, caption))
-    write_text(folder / f"{table.name}.tex", to_latex(table.shown, caption))
+    # So many of its first columns name a row.
+    n_names: int = 1
+    # A narrower form for LaTeX, whose title explains its marks.
+    printed: "Table | None" = None
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -49,39 +48,15 @@ def to_csv(frame: pd.DataFrame) -> str:
     return frame.assign(**texts).to_csv(index=False, header=list(map(defuse, frame)), lineterminator="\n")
 
 
+def heading(column: object) -> str:
+    """What people see in place of one of our columns' names."""
+    return HEADINGS.get(str(column), str(column))
+
+
+def markdown_text(text: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", str(text)).replace("\n", " ")
+
+
 def to_markdown(frame: pd.DataFrame, caption: str) -> str:
-    def escape(text: object) -> str:
-        return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", str(text)).replace("\n", " ")
-
-    rows = [frame.columns, ["---"] * frame.shape[1], *frame.to_numpy()]
-    return f"{escape(caption)}\n\n" + "".join(f"| {' | '.join(map(escape, row))} |\n" for row in rows)
-
-
-def to_latex(frame: pd.DataFrame, caption: str) -> str:
-    """Needs the packages booktabs, longtable and adjustbox."""
-
-    def escape(text: object) -> str:
-        return str(text).translate(str.maketrans(_LATEX))
-
-    header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in [frame.columns, *frame.to_numpy()])
-    columns, title = "l" * frame.shape[1], rf"\caption{{{escape(caption)}}}"
-    if len(rows) > 40:
-        # A table of several pages cannot be scaled, so its columns share the line and wrap.
-        widths = [min(max(map(len, map(str, [name, *column]))), 60) + 4 for name, column in frame.items()]
-        columns = "".join(rf"p{{\dimexpr {width / sum(widths):.3f}\linewidth-2\tabcolsep}}" for width in widths)
-        opening = [
-            r"{\footnotesize",
-            rf"\begin{{longtable}}{{{columns}}}",
-            title + r" \\",
-            r"\toprule",
-            header,
-            r"\midrule",
-            r"\endfirsthead",
-        ]
-        opening += [r"\toprule", header, r"\midrule", r"\endhead"]
-        closing = [r"\end{longtable}}"]
-    else:
-        opening = [r"\begin{table}", r"\centering", title, r"\begin{adjustbox}{max width=\linewidth}"]
-        opening += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
-        closing = [r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"]
-    return "\n".join([r"% \usepackage{booktabs,longtable,adjustbox}", *opening, *rows, r"\bottomrule", *closing, ""])
+    rows = [map(heading, frame.columns), ["---"] * frame.shape[1], *frame.to_numpy()]
+    return f"{markdown_text(caption)}\n\n" + "".join(f"| {' | '.join(map(markdown_text, row))} |\n" for row in rows)

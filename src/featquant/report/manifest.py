@@ -14,10 +14,12 @@ from featquant.analysis.stored import StoredCell, StoredRun
 from featquant.cells.plan import Plan
 from featquant.cells.software import software_of, version
 from featquant.config import catalogue
+from featquant.config.dataset import OWNERS
 from featquant.support.hashing import digest
 
 
 def provenance(plan: Plan, budget: str) -> dict[str, Any]:
+    data = plan.dataset
     libraries = {name: version(name) for name in ("pandas", "pyarrow")}
     for spec in plan.study.algorithms:
         libraries |= software_of(spec).versions
@@ -27,8 +29,9 @@ def provenance(plan: Plan, budget: str) -> dict[str, Any]:
         "budget": budget,
         "budget_description": catalogue.budget(budget).description,
         "seeds": {"split": plan.study.split.seed, "model": f"{plan.study.model_seed} + fold"},
-        "data": plan.dataset.spec.name,
-        "data_sha256": plan.dataset.checksums,
+        "data": data.spec.name,
+        "data_size": {"rows": len(data.ratings)} | {f"{owner}s": len(data.tables[owner]) for owner in OWNERS},
+        "data_sha256": data.checksums,
         "python": platform.python_version(),
         "libraries": dict(sorted(libraries.items())),
     }

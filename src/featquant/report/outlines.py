@@ -1,19 +1,23 @@
 """What the report of each design holds, the most telling first."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from featquant.analysis.summary import Summary
 from featquant.analysis.whole import Analysis
+from featquant.cells.cell import IMPORTANCE
 from featquant.metrics.of_ratings import RMSE
-from featquant.report import tables, wording
+from featquant.report import findings, tables, wording
+from featquant.report.answer import Answer, advice_grids, advice_words, metric_words
 from featquant.report.formats import Table
 
 if TYPE_CHECKING:
     from featquant.report.figures.canvas import Plot
+
+KEPT, LEFT_OUT = "makes its sets look better than they are", "is left out"
 
 
 class Outline:
@@ -26,11 +30,31 @@ class Outline:
         self.differences = partial(tables.differences, analysis.study)
 
     def findings(self) -> list[str]:
+        """For the terminal and Python."""
         raise NotImplementedError
 
-    def further_findings(self) -> list[str]:
-        """For the page alone."""
-        return []
+    def answer(self) -> Answer:
+        raise NotImplementedError
+
+    def problems(self) -> list[str]:
+        run = self.analysis.run
+        outcomes = [(cell.algorithm, cell.outcome) for cell in run.cells]
+        return wording.problems(outcomes + ([(IMPORTANCE, run.importance)] if run.importance else []))
+
+    def _answer(self, headlines: list[str], leaks: str, **parts: Any) -> Answer:
+        """With what every answer says of the run. `leaks` is what became of a feature that is one."""
+        analysis, caveat = self.analysis, self.study.data.caveat
+        warnings = [*filter(None, [caveat]), *findings.of_leaks(analysis, leaks), *parts.pop("warnings", [])]
+        if unscored := len(analysis.run.cells) - len(analysis.run.finished):
+            what = wording.counted(unscored, "fit")
+            warnings.append(f"{what} of one algorithm on one feature set and fold failed or were skipped.")
+        notes = [*wording.not_run(analysis.run), wording.conditions(analysis)]
+        parts = {"words": metric_words(analysis)} | parts
+        return Answer(headlines or ["No result is complete yet."], warnings, notes=notes, **parts)
+
+    @cached_property
+    def written(self) -> list[Table]:
+        return [table for table in self.tables() if not table.data.empty]
 
     def files(self) -> dict[str, pd.DataFrame]:
         return {"scores.csv": self.analysis.scores}
@@ -44,16 +68,20 @@ class Outline:
     def plots(self) -> Iterator["Plot | None"]:
         from featquant.report.figures import intervals
 
-        yield intervals.history(self.analysis.by_history, self.analysis.metric)
+        yield intervals.history(self.analysis.by_history, self.study)
 
 
 class RunOutline(Outline):
     def findings(self) -> list[str]:
-        warnings = wording.of_leaks(self.analysis, "makes its sets look better than they are")
-        return warnings + wording.of_means(self.analysis)
+        analysis = self.analysis
+        return findings.of_leaks(analysis, KEPT) + findings.of_more_features(analysis) + findings.of_means(analysis)
 
-    def further_findings(self) -> list[str]:
-        return wording.of_tests(self.analysis)
+    def answer(self) -> Answer:
+        analysis = self.analysis
+        more, means = findings.of_more_features(analysis), findings.of_means(analysis)
+        headlines, rest = (more, means) if more else (means[:1], means[1:])
+        lead = [table for table in self.written if table.name in ("sets", "claims")]
+        return self._answer(headlines, KEPT, findings=rest + findings.of_tests(analysis), tables=lead)
 
     def tables(self) -> Iterator[Table]:
         analysis, published, differences = self.analysis, self.study.published, self.differences
@@ -61,7 +89,8 @@ class RunOutline(Outline):
         as_published = Summary(self.study, analysis.scores, RMSE())
         if published:
             yield tables.claims(as_published, published)
-        yield tables.means(analysis.summaries)
+        yield tables.feature_sets(analysis.summary)
+        yield tables.means(analysis)
         yield tables.categories(analysis.summary)
         if published:
             yield tables.against_published(as_published, published)
@@ -77,7 +106,7 @@ class RunOutline(Outline):
             "importance": "Gini importance in percent, with its standard deviation over trees.",
             "permutation": "The rise in test RMSE when a feature is shuffled, beside Gini.",
         }
-        yield tables.plain("sweeps", titles["sweeps"], analysis.sweeps)
+        yield tables.plain("sweeps", titles["sweeps"], analysis.sweeps, n_names=4)
         yield tables.plain("importance", titles["importance"], analysis.gini, 3)
         yield tables.plain("permutation", titles["permutation"], analysis.permutation)
         yield tables.reported(analysis)
@@ -89,12 +118,12 @@ class RunOutline(Outline):
         analysis, summary = self.analysis, self.analysis.summary
         yield overview.categories(summary)
         yield overview.algorithms(summary)
-        yield intervals.sets(analysis.effects, summary.sizes, analysis.metric)
+        yield intervals.sets(analysis.effects, summary.sizes, self.study)
         yield overview.accuracy_against_time(summary)
         yield curves.lists(summary)
         yield from curves.sweeps(analysis.sweeps, summary)
         yield overview.gini(summary, analysis.gini)
-        yield overview.permutation(analysis.permutation)
+        yield overview.permutation(analysis.permutation, self.study)
         yield from super().plots()
 
 
@@ -103,8 +132,18 @@ class AblationOutline(Outline):
 
     def findings(self) -> list[str]:
         analysis = self.analysis
-        return (
-            wording.of_leaks(analysis, "is left out") + wording.of_advice(analysis) + wording.of_list_verdicts(analysis)
+        about_lists = findings.of_disagreement(analysis) + findings.of_list_verdicts(analysis)
+        return findings.of_leaks(analysis, LEFT_OUT) + findings.of_advice(analysis) + about_lists
+
+    def answer(self) -> Answer:
+        analysis = self.analysis
+        return self._answer(
+            findings.what_to_keep(analysis),
+            LEFT_OUT,
+            warnings=findings.of_disagreement(analysis),
+            grids=advice_grids(analysis),
+            words=advice_words(analysis),
+            findings=findings.of_list_verdicts(analysis),
         )
 
     def files(self) -> dict[str, pd.DataFrame]:
@@ -117,14 +156,13 @@ class AblationOutline(Outline):
         yield self.differences("where_known", f"{self.label} {what}, on the rows that have it", analysis.where_known)
         yield tables.profiles(analysis)
         yield self.differences("list_effects", f"A list's metric {what}", analysis.list_effects)
-        yield tables.means(analysis.summaries)
+        yield tables.means(analysis)
         yield from super().tables()
 
     def plots(self) -> Iterator["Plot | None"]:
         from featquant.report.figures import intervals
 
-        situations = {name: split.situation for name, split in self.study.situations.items()}
-        yield intervals.features(self.analysis.effects, situations, self.analysis.metric)
+        yield from intervals.features(self.analysis.effects, self.study)
         yield from super().plots()
 
 
@@ -132,14 +170,18 @@ class CurveOutline(Outline):
     subtitle = "quantity curve"
 
     def findings(self) -> list[str]:
-        return wording.of_leaks(self.analysis, "is left out") + wording.of_quantity(self.analysis)
+        return findings.of_leaks(self.analysis, LEFT_OUT) + findings.of_quantity(self.analysis)
+
+    def answer(self) -> Answer:
+        sentences = findings.of_quantity(self.analysis)
+        return self._answer(sentences[:1], LEFT_OUT, findings=sentences[1:])
 
     def tables(self) -> Iterator[Table]:
         analysis, label = self.analysis, self.label
-        yield tables.plain("quantity", f"Mean {label} by the number of features added to the ids.", analysis.quantity)
-        yield tables.plain(
-            "order", "The step at which each fold's validation rows added each feature.", analysis.order, 3
-        )
+        title = f"Mean {label} by the number of features added to the ids."
+        yield tables.plain("quantity", title, analysis.quantity, n_names=3)
+        title = "The step at which each fold's validation rows added each feature."
+        yield tables.plain("order", title, analysis.order, 3, n_names=2)
         what = f"{label} with a feature that only a share has, minus with the ids"
         yield self.differences("coverage", what, analysis.effects)
         yield from super().tables()
@@ -147,8 +189,8 @@ class CurveOutline(Outline):
     def plots(self) -> Iterator["Plot | None"]:
         from featquant.report.figures import curves, intervals
 
-        yield curves.quantity(self.analysis.quantity, self.analysis.metric)
-        yield intervals.coverage(self.analysis.effects, self.analysis.metric)
+        yield curves.quantity(self.analysis.quantity, self.study)
+        yield intervals.coverage(self.analysis.effects, self.study)
         yield from super().plots()
 
 

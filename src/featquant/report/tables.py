@@ -7,22 +7,26 @@ from typing import Any
 
 import pandas as pd
 
+from featquant.analysis.advice import USEFUL
 from featquant.analysis.claims import TOLERANCE, judge_claims
 from featquant.analysis.scores import metric_columns
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.summary import Summary
 from featquant.analysis.whole import Analysis
 from featquant.config.published import Published
-from featquant.metrics import list_metrics
-from featquant.report import wording
+from featquant.metrics import list_metrics, metric_named
+from featquant.report import manuscript, wording
 from featquant.report.formats import Table
 from featquant.study.designs import by_size
 from featquant.study.model import Study
 
 MAX_SET_COLUMNS = 8
+NO_FEATURES = "no features"
+# "drop, helps" would read as if dropping helped.
+SETTINGS = {"add": "added to the ids", "drop": "beside all others"}
 
 
-def plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) -> Table:
+def plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None, n_names: int = 1) -> Table:
     """Fractions get four decimals, or so many significant digits."""
 
     def text(value: float, large: bool) -> str:
@@ -33,12 +37,12 @@ def plain(name: str, title: str, data: pd.DataFrame, digits: int | None = None) 
         return f"{value:,.1f}" if large else f"{value:z.4f}"
 
     shown = data.apply(lambda c: c.apply(text, large=c.abs().max() >= 100) if c.dtype == float else c)
-    return Table(name, title, data, shown)
+    return Table(name, title, data, shown, n_names)
 
 
-def means(summaries: dict[str, Summary]) -> Table:
+def means(analysis: Analysis) -> Table:
     """Of the study's metric. With several situations, each has rows of its own."""
-    first, data = next(iter(summaries.values())), []
+    summaries, first, data = analysis.summaries, analysis.summary, []
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for split, summary in summaries.items():
         data.append(summary.results.reset_index().assign(split=split))
@@ -46,11 +50,12 @@ def means(summaries: dict[str, Summary]) -> Table:
             spread = f" ± {row.sd:.4f}" if row.folds > 1 else ""
             partial = f" ({row.folds} of {len(summary.folds)} folds)" if row.folds < len(summary.folds) else ""
             name = f"{row.algorithm}, {split}" if len(summaries) > 1 else row.algorithm
-            cells.setdefault((name, summary.specs[row.algorithm].category), {})[row.feature_set] = (
-                f"{row.mean:.4f}{spread}{partial}"
-            )
+            spec = summary.specs[row.algorithm]
+            column = row.feature_set if spec.uses_features else NO_FEATURES
+            cells.setdefault((name, spec.category), {})[column] = f"{row.mean:.4f}{spread}{partial}"
     table = pd.concat([each for each in data if len(each)] or data, ignore_index=True)
-    sets = [name for name in by_size(first.study.feature_sets) if name in set(table.feature_set)]
+    filled = {column for texts in cells.values() for column in texts}
+    sets = [name for name in (NO_FEATURES, *by_size(first.study.feature_sets)) if name in filled]
     if len(sets) > MAX_SET_COLUMNS:
         columns = {name: texts for (name, _), texts in cells.items()}
         shown = pd.DataFrame(columns).reindex(sets).fillna("").reset_index(names="feature set", allow_duplicates=True)
@@ -58,7 +63,23 @@ def means(summaries: dict[str, Summary]) -> Table:
         rows = [[*who, *(texts.get(name, "") for name in sets)] for who, texts in cells.items()]
         shown = pd.DataFrame(rows, columns=["algorithm", "category", *sets])
     title = f"{first.metric.label}: mean ± standard deviation over folds."
-    return Table(first.metric.key, title, table if len(summaries) > 1 else table.drop(columns="split"), shown)
+    title += f" The algorithms under '{NO_FEATURES}' know only who rated what." if NO_FEATURES in sets else ""
+    table = table if len(summaries) > 1 else table.drop(columns="split")
+    return manuscript.means(Table(first.metric.key, title, table, shown), analysis)
+
+
+def feature_sets(summary: Summary) -> Table:
+    """Each set is told as the largest smaller one that it contains, and the rest."""
+    sets, rows = {name: summary.study.feature_sets[name].features for name in summary.sets}, []
+    for name, features in sets.items():
+        inside = [other for other in sets if set(sets[other]) < set(features)]
+        parts = list(features)
+        if base := max(inside, key=lambda other: len(sets[other]), default=None):
+            parts = [f"those of {base}", *(each for each in features if each not in sets[base])]
+        rows.append((name, len(features), ", ".join(parts)))
+    shown = pd.DataFrame(rows, columns=["feature_set", "features", "holds"])
+    data = shown.assign(holds=[", ".join(features) for features in sets.values()])
+    return Table("sets", "What each feature set holds.", data, shown)
 
 
 def differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table:
@@ -67,7 +88,7 @@ def differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table
     labels = [each for each in data.columns[: list(data).index("ci_low")] if each != "delta_rmse"]
     labels += [each for each in ("split", "metric") if data[each].nunique() > 1]
     control = data["control" if "control" in data else "against"]
-    shown = data[labels].assign(
+    shown = _in_words(study, data[labels]).assign(
         change=data.delta.map("{:+z.4f}".format),
         interval=[interval_text(row) for row in data.itertuples()],
         verdict=data.verdict,
@@ -79,7 +100,15 @@ def differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table
     if study.top_n and data.smallest_effect.nunique() > 1:
         smallest = f"{100 * study.top_n.smallest_share:g}% of the metric"
     title = f"{what}. Intervals and p-values follow Holm's rule; a change below {smallest} is negligible."
-    return Table(name, title, data, shown)
+    direction = metric_named(data.metric.iloc[0]).direction
+    return manuscript.differences(Table(name, title, data, shown, len(labels)), what, direction)
+
+
+def _in_words(study: Study, labels: pd.DataFrame) -> pd.DataFrame:
+    words = {"comparison": SETTINGS, "split": {name: split.situation for name, split in study.situations.items()}}
+    labels = labels.assign(**{name: labels[name].map(each) for name, each in words.items() if name in labels})
+    shares = {name: labels[name].map("{:.0%}".format) for name in ("known_share", "share_of_rows") if name in labels}
+    return labels.assign(**shares).rename(columns={"comparison": "when", "split": "situation"})
 
 
 def interval_text(row: Any) -> str:
@@ -88,27 +117,26 @@ def interval_text(row: Any) -> str:
 
 def advice(analysis: Analysis) -> Table:
     data = analysis.advice
-    shown = data[["algorithm", "feature", "split", "advice"]].assign(
+    shown = _in_words(analysis.study, data[["algorithm", "feature", "split", "advice"]]).assign(
         change=["" if pd.isna(delta) else f"{delta:+z.4f}" for delta in data.delta],
         interval=[interval_text(row) for row in data.itertuples()],
         why=[wording.why(row) for row in data.itertuples()],
     )
     title = f"What to do with each feature, and the change in {analysis.metric.label} that it brings."
-    return Table("advice", title, data, shown)
+    return manuscript.advice(Table("advice", title, data, shown, 3), analysis)
 
 
 def profiles(analysis: Analysis) -> Table:
-    kept = analysis.advice[analysis.advice.advice.isin(["keep", "replaceable"])][["algorithm", "feature", "split"]]
+    kept = analysis.advice[analysis.advice.advice.isin(USEFUL)][["algorithm", "feature", "split"]]
     title = "How each value of a useful feature moves the prediction, all else staying equal."
-    return plain("profiles", title, analysis.profiles.merge(kept))
+    return plain("profiles", title, analysis.profiles.merge(kept), n_names=4)
 
 
 def other_metrics(analysis: Analysis) -> Table:
     elsewhere = [metric.name for metric in (analysis.metric, *analysis.study.list_metrics)]
     data = analysis.summary.mean_of([name for name in metric_columns(analysis.scores) if name not in elsewhere])
-    return plain(
-        "metrics", "Other metrics: mean over folds.", data.dropna(axis=1, how="all").dropna(how="all").reset_index()
-    )
+    data = data.dropna(axis=1, how="all").dropna(how="all").reset_index()
+    return plain("metrics", "Other metrics: mean over folds.", data, n_names=2)
 
 
 def lists(summary: Summary) -> Table:
@@ -121,7 +149,8 @@ def lists(summary: Summary) -> Table:
     if study.data.interactions:
         hits = f"Repeats of a user's training items {'count' if study.split.lists_repeats else 'do not count'} as hits."
     title = f"Top-N lists: mean over users and folds. {hits}"
-    return plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame())
+    table = plain("lists", title, pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(), n_names=3)
+    return manuscript.lists(table) if parts else table
 
 
 def _mean_details(analysis: Analysis, chosen: Callable[[dict[str, Any]], dict[str, Any]]) -> pd.DataFrame:
@@ -142,7 +171,7 @@ def times(analysis: Analysis) -> Table:
     parts = _mean_details(analysis, lambda details: details)["mean"].unstack()
     data = analysis.summary.mean_of([name := analysis.metric.name, "seconds"]).join(parts).reset_index()
     title = "Accuracy and time: means over folds. The first time is the whole cell, with any search and lists."
-    table = plain("time", title, data, 3)
+    table = plain("time", title, data, 3, n_names=2)
     return replace(
         table, shown=table.shown.assign(**{name: data[name].map("{:.4f}".format, na_action="ignore").fillna("")})
     )
@@ -150,7 +179,7 @@ def times(analysis: Analysis) -> Table:
 
 def reported(analysis: Analysis) -> Table:
     data = _mean_details(analysis, lambda details: details["fitted"]).reset_index()
-    return plain("fits", "What the fits report of themselves: mean over folds.", data, 3)
+    return plain("fits", "What the fits report of themselves: mean over folds.", data, 3, n_names=3)
 
 
 def categories(summary: Summary) -> Table:
@@ -168,12 +197,10 @@ def categories(summary: Summary) -> Table:
     )
     rows = [[name, len(members), *curve.map("{:.4f}".format)] for name, (members, curve) in curves.items()]
     shown = pd.DataFrame(rows, columns=["category", "algorithms", *summary.sets])
-    return Table(
-        "categories",
-        f"Mean {summary.metric.label} of each category, over the same algorithms on every set.",
-        data,
-        shown,
-    )
+    title = f"Mean {summary.metric.label} of each category, over the same algorithms on every set."
+    best = {name: manuscript.with_best(shown[name], summary.metric) for name in summary.sets}
+    table = Table("categories", title, data, shown)
+    return manuscript.printed(table, f"{title} The best is bold.", shown.assign(**best), 1)
 
 
 def _comparability(summary: Summary) -> str:
@@ -194,7 +221,7 @@ def against_published(summary: Summary, published: Published) -> Table:
         difference=data.difference.map("{:+z.4f}".format),
     ).rename(columns={"feature_set": "feature set"})
     title = f"Our mean RMSE against the published one. Source: {published.source}.{_comparability(summary)}"
-    return Table("published", title, data.assign(comparable=not summary.why_not_comparable()), shown)
+    return Table("published", title, data.assign(comparable=not summary.why_not_comparable()), shown, 2)
 
 
 def claims(summary: Summary, published: Published) -> Table:
@@ -218,4 +245,4 @@ def settings(run: StoredRun) -> Table:
     frame = frame if len(run.situations) > 1 else frame.drop(columns="split")
     brief = [", ".join(f"{name}={rounded(value)}" for name, value in chosen.items()) for chosen in frame.chosen]
     data, shown = frame.assign(chosen=frame.chosen.map(json.dumps)), frame.assign(chosen=brief)
-    return Table("settings", "What each search chose on validation rows.", data, shown)
+    return Table("settings", "What each search chose on validation rows.", data, shown, frame.shape[1] - 1)

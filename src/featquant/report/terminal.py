@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from featquant.analysis.whole import Analysis
-from featquant.report import wording
-from featquant.report.outlines import outline_of
+from featquant.report import findings, wording
+from featquant.report.outlines import LEFT_OUT, outline_of
 
 STYLES = {"keep": "bold green", "replaceable": "yellow", "leave-out": "dim", "undecided": ""}
 # The width when the output goes to a file or a pipe.
@@ -30,8 +30,8 @@ def print_results(analysis: Analysis) -> None:
         console.print(_grid(analysis, rows))
         for row in rows[rows.advice == "keep"].dropna(subset="does").drop_duplicates("feature").itertuples():
             print(f"{row.feature} - {row.does}")
-    for sentence in wording.of_leaks(analysis, "is left out") + wording.of_list_verdicts(analysis):
-        print(sentence)
+    leaks, of_lists = findings.of_leaks(analysis, LEFT_OUT), findings.of_list_verdicts(analysis)
+    print("", *leaks, *of_lists, *findings.what_to_keep(analysis), *findings.of_disagreement(analysis), sep="\n")
 
 
 def _grid(analysis: Analysis, rows: pd.DataFrame) -> Table:

@@ -28,6 +28,14 @@ def resolve_algorithms(document: Document, entries: list[Any], budget: Budget, f
     ]
 
 
+def catalogue_display_names(entries: list[Any]) -> dict[str, str]:
+    """Of the entries that are the catalogue's own, with whatever settings."""
+    blocks = [each if isinstance(each, dict) else {"name": each} for each in entries]
+    names = [str(each.get("name")) for each in blocks if not each.keys() & {"class", "adapter", "extends"}]
+    known = catalogue.names("algorithm")
+    return {name: catalogue.entry("algorithm", name).content["display_name"] for name in names if name in known}
+
+
 def catalogue_algorithm(name: str, budget: str = "standard", feedback: str | None = None) -> AlgorithmSpec:
     """Without `feedback`, as it is for ratings if it takes those."""
     return _algorithm(catalogue.entry("algorithm", name), [], name, catalogue.budget(budget), feedback)
@@ -51,6 +59,7 @@ def _algorithm(document: Document, at: Location, entry: Any, budget: Budget, fee
         parent = str(parent)
         document.require(at, "algorithm", [parent], catalogue.names("algorithm"))
         content |= _merge(catalogue.entry("algorithm", parent).content, budget.algorithms.get(parent, {}))
+        content.pop("display_name", None)
         # A catalogue entry's class is what it is, whatever this study has.
         if "class" not in own:
             content.setdefault("adapter", _adapter_for(content, "ratings"))

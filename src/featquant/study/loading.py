@@ -13,7 +13,7 @@ from featquant.config.published import Published
 from featquant.data.splits import MAX_SEED, Split
 from featquant.errors import InputError, unknown_name
 from featquant.study.consistency import check_consistency
-from featquant.study.entries import resolve_algorithms
+from featquant.study.entries import catalogue_display_names, resolve_algorithms
 from featquant.study.model import POPULAR, Study
 from featquant.study.situations import split_named
 
@@ -146,7 +146,8 @@ def _expand(document: Document, budget: Budget, chosen: Sequence[str]) -> dict[s
         # Every table of lists shows what recommending the most popular items gives.
         chosen = [*chosen, POPULAR] if content.get("top_n") is not None else chosen
         further = [name for name in catalogue.names("algorithm") if name in chosen and name not in listed]
-        content["algorithms"] = resolve_algorithms(
-            document, [*content["algorithms"], *further], budget, _feedback(content)
-        )
+        entries = [*content["algorithms"], *further]
+        content["algorithms"] = resolve_algorithms(document, entries, budget, _feedback(content))
+        if isinstance(own := content.get("display_names", {}), dict):
+            content["display_names"] = catalogue_display_names(entries) | own
     return content

@@ -88,9 +88,12 @@ class Study(Strict):
     """A change in the study's metric below this is negligible."""
     placebos: bool = True
     """Hold each finding on features against shuffled copies of them before calling it one."""
+    display_names: dict[str, str] = {}
+    """What figures, LaTeX tables and the methods call an algorithm, a feature, a feature set or the data."""
     design: SkipJsonSchema[AnyDesign] = Comparison()
-    # Those made of users' columns alone. Only the data can tell.
+    # Those made of users' columns alone, and of items'. Only the data can tell.
     user_features: SkipJsonSchema[list[str]] = []
+    item_features: SkipJsonSchema[list[str]] = []
 
     @property
     def situations(self) -> dict[str, Split]:
@@ -126,6 +129,9 @@ class Study(Strict):
         """The column that says when a rating was given."""
         stated = [split.column for split in (self.split, *self.splits)] + [self.top_n.time if self.top_n else None]
         return next(filter(None, stated), self.data.ratings.time_column())
+
+    def display(self, name: str) -> str:
+        return self.display_names.get(name, name)
 
     def contrasts(self) -> list[Contrast]:
         return self.design.contrasts(self.feature_sets, self.ids)

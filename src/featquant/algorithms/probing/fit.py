@@ -1,9 +1,10 @@
 """One fit of the probe: both sides, the further terms, and the noise."""
 
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from featquant.algorithms.probing.seeding import seed_factors
 from featquant.algorithms.probing.terms import Term
@@ -20,12 +21,18 @@ MIN_FREE_SHARE = 0.2
 
 
 class Fit:
-    """Targets have mean 0 and variance 1."""
+    """Targets have mean 0 and variance 1. The rows are sorted by user, so that one sparse layout serves both sides."""
 
     def __init__(self, train: Inputs, targets: np.ndarray, rank: int, seed: int) -> None:
         self.user_of, self.item_of, random = train.users, train.items, np.random.default_rng(seed)
-        self.users = Side(train.users, train.items, (train.n_users, train.n_items), rank, random)
-        self.items = Side(train.items, train.users, (train.n_items, train.n_users), rank, random)
+        starts = np.append(0, np.cumsum(np.bincount(train.users, minlength=train.n_users))).astype(train.items.dtype)
+
+        def by_user(values: np.ndarray) -> Any:
+            return sparse.csr_array((values, train.items, starts), (train.n_users, train.n_items))
+
+        marks = by_user(np.ones(len(train), REAL))
+        self.users = Side(by_user, train.users, marks, rank, random)
+        self.items = Side(lambda values: by_user(values).T, train.items, marks.T, rank, random)
         # What the further terms leave for biases and factors to explain.
         self.targets = targets.astype(REAL)
         self.precision = START_PRECISION
@@ -42,8 +49,7 @@ class Fit:
 
     def sweep(self, count: int, fixed: int = 0) -> None:
         for number in range(count):
-            if number % TERMS_EVERY == 0:
-                by_user, by_item = self.users.matrix(self.targets), self.items.matrix(self.targets)
+            by_user, by_item = self.users.matrix(self.targets), self.items.matrix(self.targets)
             self.users.update(self.items, by_user, self.precision, learn=number >= fixed)
             self.items.update(self.users, by_item, self.precision, learn=number >= fixed)
             if (number + 1) % TERMS_EVERY == 0:

@@ -1,5 +1,6 @@
 """The probe's adapter: it sorts features by what they can do, and starts each fit from that of the ids."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,10 @@ ROWS_A_MOMENT = 16
 CORRECTION_ROUNDS = 3
 
 
+def _pairs(rows: Inputs) -> np.ndarray:
+    return rows.users.astype(np.int64) << 32 | rows.items
+
+
 class Probe(OwnAlgorithm):
     """It always knows the user and the item, so no feature can gain by standing in for an id."""
 
@@ -34,8 +39,9 @@ class Probe(OwnAlgorithm):
         """Further sweeps with the features."""
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        self.train, self.mean, self.spread = train, ratings.mean(), ratings.std() or 1.0
-        self.targets = (ratings - self.mean) / self.spread
+        self.as_given, self.mean, self.spread = train, ratings.mean(), ratings.std() or 1.0
+        self.order, lookups, self.targets = self.once("by user", partial(self._by_user, ratings))
+        self.train = train = replace(train, lookups=lookups)
         # Ratings that also shaped a prior would count twice, so what is computed from them comes last.
         blocks = [block for block in train.blocks if block.kind != "id" and not block.from_ratings]
         self.sides = [b for b in blocks if b.owner in OWNERS and self._columns(b).varies]
@@ -54,7 +60,12 @@ class Probe(OwnAlgorithm):
             predictions += self.correction.predict(rows)
         return self.mean + self.spread * (predictions + self._swapped_values(rows))
 
-    def _start(self, rows: np.ndarray) -> Fit:
+    def _by_user(self, ratings: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
+        """In this order, millions of rows are read from the processor's cache."""
+        order = np.argsort(_pairs(self.as_given), kind="stable").astype(np.int32)
+        return order, self.as_given.take(order).lookups, ((ratings[order] - self.mean) / self.spread).astype(REAL)
+
+    def _start(self, rows: np.ndarray | slice) -> Fit:
         fit = Fit(self.train.take(rows), self.targets[rows], self.settings.factors, self.context.seed)
         fit.sweep(self.settings.id_sweeps, FIXED_SWEEPS)
         return fit
@@ -62,7 +73,7 @@ class Probe(OwnAlgorithm):
     def _with_features(self, blocks: list[Block]) -> Fit:
         tables = {o: [self._owner_table(block) for block in self.sides if block.owner == o] for o in OWNERS}
         terms = self._terms([block for block in blocks if block.owner == "rating"], tables)
-        fit = self.once("start", lambda: self._start(np.arange(len(self.train)))).with_features(tables, terms)
+        fit = self.once("start", lambda: self._start(slice(None))).with_features(tables, terms)
         fit.sweep(self.settings.sweeps)
         # In other situations, an unseen owner is one with hardly any ratings.
         for owner in self.train.hidden_shares:
@@ -102,9 +113,8 @@ class Probe(OwnAlgorithm):
         train = self.train
         varied = [block for block in contexts if block.kind not in CODED and self._columns(block).varies]
         terms: list[Term] = [Regression(partial(self._row_tables, [b.name for b in varied]), train)] if varied else []
-        pairs = self.once("pairs", lambda: Grouping(lambda rows: rows.users.astype(np.int64) << 32 | rows.items, train))
-        if pairs.sizes.max() > 1:
-            terms.append(GroupEffects(pairs))
+        if self.once("has repeats", lambda: (np.diff(_pairs(train)) == 0).any()):
+            terms.append(GroupEffects(self.once("pairs", lambda: Grouping(_pairs, train))))
         for block in contexts:
             if block.kind in CODED:
                 terms.append(GroupEffects(self.once(("windows", block.name), partial(self._windows, block))))
@@ -135,7 +145,7 @@ class Probe(OwnAlgorithm):
         """Validation rows decide: the features explain what a fit without one part of the rows gets wrong on it."""
 
         def held_out() -> tuple[np.ndarray, np.ndarray]:
-            is_held_out = self.train.out_of_fold_parts() == 0
+            is_held_out = self.as_given.out_of_fold_parts()[self.order] == 0
             rows = self.train.take(is_held_out)
             errors = self.targets[is_held_out] - self._start(np.flatnonzero(~is_held_out)).predict(rows)
             return is_held_out, errors.astype(REAL)

@@ -1,5 +1,6 @@
 """Features as the columns that the probe regresses on."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -45,13 +46,19 @@ class Columns:
         """Flags and words stay sparse."""
         if self.knots is not None:
             # A ramp between each two quantiles: a random walk as the prior, which favours smooth curves.
-            ramps = [(x[:, None] - k[:-1]) / np.diff(k) for x, k in zip(values.T, self.knots, strict=True)]
-            table = np.hstack(ramps).clip(0, 1)
+            ramps = [(x, *ends) for x, k in zip(values.T, self.knots, strict=True) for ends in pairwise(k)]
+            table = np.empty((len(values), len(ramps)), REAL, order="F")
+            for column, (x, low, high) in zip(table.T, ramps, strict=True):
+                np.subtract(x, low, out=column, casting="unsafe")
+                column /= high - low
+            table.clip(0, 1, out=table)
         elif self.kind == "number":
             table = ((values - self.centre) / self.spread).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
         else:
             table = sparse.csr_array(values, dtype=REAL)
-        return (table if self.components is None else table @ self.components).astype(REAL) * REAL(self.scale)
+        return (table if self.components is None else table @ self.components).astype(REAL, copy=False) * REAL(
+            self.scale
+        )
 
 
 def dense(table: Any) -> np.ndarray:

@@ -58,6 +58,8 @@ class Regression(Term):
 
 
 def _joined(tables: list[Any]) -> Any:
+    if len(tables) == 1 and not sparse.issparse(tables[0]):
+        return tables[0]
     if tables[0].shape[0] * sum(table.shape[1] for table in tables) <= MAX_DENSE_VALUES:
         return np.hstack(list(map(dense, tables)))
     return sparse.hstack(list(map(sparse.csr_array, tables)), format="csr")

@@ -1,10 +1,10 @@
 """Biases and factors by variational Bayes, with prior means from features (after Agarwal and Chen, 2009)."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from featquant.algorithms.probing.relevance import PriorMean
 
@@ -21,10 +21,12 @@ BIAS_WEIGHT_VARIANCE, FACTOR_WEIGHT_VARIANCE = 0.05, 0.01
 class Side:
     """The users or the items. Each has a Gaussian over its bias, in column 0, and its factors."""
 
-    def __init__(self, owners: np.ndarray, others: np.ndarray, shape: tuple[int, int], rank: int, random: Any) -> None:
+    def __init__(
+        self, matrix: Callable[[np.ndarray], Any], owners: np.ndarray, marks: Any, rank: int, random: Any
+    ) -> None:
+        """`matrix` lays a value for each row out as these owners by the others. `marks` is that of ones."""
+        self.matrix, self.marks, shape = matrix, marks, marks.shape
         self.counts = counts = np.bincount(owners, minlength=shape[0])
-        self.order = np.argsort(owners, kind="stable")
-        self._layout = others[self.order], np.append(0, np.cumsum(counts)).astype(others.dtype), shape
         self.expected = np.zeros((shape[0], rank + 1), REAL)
         self.variances = np.full(rank + 1, START_VARIANCE, REAL)
         self.means = random.normal(0, 0.1, self.expected.shape).astype(REAL) * (counts > 0)[:, None]
@@ -33,14 +35,8 @@ class Side:
         self.upper = np.triu_indices(rank + 1)
         self.covariances = np.zeros((shape[0], len(self.upper[0])), REAL)
         self.priors: list[tuple[slice, PriorMean]] = []
-        self.marks = self.matrix(np.ones(len(owners), REAL))
         # How many of the unknowns the ratings determine.
         self.freedom = 0.0
-
-    def matrix(self, values: np.ndarray) -> Any:
-        """These owners by the others, with a value for each row."""
-        indices, starts, shape = self._layout
-        return sparse.csr_array((values[self.order], indices, starts), shape)
 
     def with_features(self, tables: list[np.ndarray]) -> Self:
         """A copy that goes on from here, with priors that depend on these features."""
@@ -151,6 +147,8 @@ def products(users: Side, items: Side, user_of: np.ndarray, item_of: np.ndarray)
     """Both biases and the factors' product, for each row."""
     left = np.column_stack([users.means, np.ones(len(users.means), REAL)])
     right = np.column_stack([np.ones(len(items.means), REAL), items.means[:, 1:], items.means[:, 0]])
+    # Otherwise each `take` would first copy the whole table.
+    left, right = np.ascontiguousarray(left), np.ascontiguousarray(right)
     result = np.empty(len(user_of), REAL)
     for start in range(0, len(result), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)

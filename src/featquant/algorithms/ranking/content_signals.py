@@ -37,11 +37,12 @@ def as_columns(vectors: Any) -> Any:
 def nearest(vectors: Any, columns: Any) -> Any:
     """For every vector, its sharpened cosines with the nearest of the others, which are given as columns."""
     n_others, parts = columns.shape[1], []
-    count, step = min(NEAREST, n_others), max(1, SIMILARITIES_AT_ONCE // n_others)
+    step = max(1, SIMILARITIES_AT_ONCE // n_others)
     for start in range(0, vectors.shape[0], step):
         cosines = dense(vectors[start : start + step] @ columns)
-        least = np.partition(cosines, -count, axis=1)[:, -count, None].clip(min=1e-6)
-        whose, near = np.divmod(np.flatnonzero(cosines >= least), n_others)
+        # A tie for the last place is left out whole. Thousands of items may have the same single tag.
+        too_far = np.partition(cosines, -NEAREST - 1, axis=1)[:, -NEAREST - 1, None] if n_others > NEAREST else 0
+        whose, near = np.divmod(np.flatnonzero(cosines > np.maximum(too_far, 1e-6)), n_others)
         parts.append(sparse.csr_array((cosines[whose, near] ** SHARPNESS, (whose, near)), cosines.shape))
     return sparse.vstack(parts, format="csr")
 
@@ -74,7 +75,8 @@ def of_item_content(log: Log, name: str, vectors: Any, neighbours: Any) -> list[
             ).toarray(),
         }
     signals = [Signal.fixed(name, label, scores) for label, scores in fixed.items()]
-    return signals + [Signal(name, label, compute, is_similarity=True) for label, compute in similarities.items()]
+    meaning = "users choose items that resemble their earlier ones"
+    return signals + [Signal(name, label, compute, True, meaning) for label, compute in similarities.items()]
 
 
 def of_user_content(log: Log, name: str, vectors: Any) -> list[Signal]:
@@ -84,4 +86,12 @@ def of_user_content(log: Log, name: str, vectors: Any) -> list[Signal]:
     def like_its_users(askers: Inputs) -> np.ndarray:
         return (of_items @ dense(vectors[askers.users]).T).T
 
-    return [Signal(name, "like its users", like_its_users, is_similarity=True)]
+    return [
+        Signal(
+            name,
+            "like its users",
+            like_its_users,
+            is_similarity=True,
+            meaning="users who are alike in it choose the same items",
+        )
+    ]

@@ -47,8 +47,9 @@ def of_item_levels(log: Log, name: str, shares: Any) -> list[Signal]:
     counts, of_contenders = dense(log.marks @ shares), dense(shares[log.items]).T
     overall = (counts.sum(axis=0) + 0.5) / (counts.sum() + 0.5 * counts.shape[1])
     taste = np.log((counts / overall + USER_PRIOR) / (counts.sum(axis=1, keepdims=True) + USER_PRIOR)).astype(REAL)
+    meaning = "users choose items with the values that they chose before"
     return [
-        Signal(name, "taste", lambda askers: taste[askers.users] @ of_contenders),
+        Signal(name, "taste", lambda askers: taste[askers.users] @ of_contenders, meaning=meaning),
         Signal.fixed(name, "appeal", appeal_of(log, shares)),
     ]
 
@@ -77,7 +78,8 @@ def of_asker_levels(
         tables[f"taste for {sorted(item_shares)}"] = np.transpose(sum(lifts))
 
     def signal(label: str, table: np.ndarray) -> Signal:
-        return Signal(name, label, lambda askers: dense(shares_of(askers)) @ table)
+        meaning = "each of its values has its own favourite items"
+        return Signal(name, label, lambda askers: dense(shares_of(askers)) @ table, meaning=meaning)
 
     return [signal(label, table) for label, table in tables.items()]
 
@@ -91,12 +93,15 @@ def of_time(log: Log, name: str) -> list[Signal]:
         weights = np.exp(-ages / share)
         both = [np.bincount(rows.items, each, rows.n_items) for each in (weights, np.full(len(rows), weights.mean()))]
         trend = np.log((both[0] + 1) / (both[1] + 1))[log.items]
-        signals.append(Signal.fixed(name, f"trend {share}", trend))
+        signals.append(Signal.fixed(name, f"trend {share}", trend, "users choose what others chose lately"))
     if log.knows_both:
         order = newest_first[np.argsort(rows.users[newest_first], kind="stable")]
         users = rows.users[order]
         weights = np.exp((np.searchsorted(users, users) - np.arange(len(users))) / RECENT_ITEMS).astype(REAL)
         kept = weights > 0.01
         latest = sparse.csr_array((weights[kept], (users[kept], rows.items[order][kept])), log.marks.shape)
-        signals.append(Signal(name, "latest", lambda askers: log.through_neighbours(latest[askers.users]), True))
+        meaning = "users choose what goes with their latest items"
+        signals.append(
+            Signal(name, "latest", lambda askers: log.through_neighbours(latest[askers.users]), True, meaning)
+        )
     return signals

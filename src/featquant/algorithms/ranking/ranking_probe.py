@@ -1,5 +1,6 @@
 """The probe for interactions: the ids and each feature give a few signals, and validation rows weigh them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -74,7 +75,18 @@ class RankingProbe(OwnAlgorithm):
             for layers, each in self.practised()
         ]
         final = mixing.likeliest_weights(mixing.joined(near), scales, metric, first, mixing.NEAR_PENALTY)
-        self.weights = (final * scales).astype(REAL)
+        self.weights, self._sway = (final * scales).astype(REAL), final
+
+    def ways(self) -> dict[str, str]:
+        """For each feature, the meaning whose signals have the most weight."""
+        first = self.practice[0]
+        askers = replace(first.askers, blocks=self.train.blocks)
+        of_layers = [s for s in self._signals(first.log) for _ in first.log.values(s, askers, first.batch)]
+        totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for signal, sway in zip(of_layers, self._sway, strict=True):
+            if signal.feature:
+                totals[signal.feature][signal.meaning] += sway
+        return {name: max(own, key=own.__getitem__) for name, own in totals.items() if max(own.values()) > 0}
 
     def contenders(self) -> np.ndarray:
         return self.log.items

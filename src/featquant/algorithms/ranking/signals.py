@@ -19,6 +19,7 @@ MAX_INVERSE = 10_000
 PENALTIES = (1, 8)
 COMPONENTS = 32
 CACHE_BYTES = 1_200_000_000
+APPEAL = "it tells which items will be popular with everyone"
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,13 @@ class Signal:
     compute: Callable[[Inputs], np.ndarray]
     # Whether it is a similarity of any scale, rather than a logarithm of odds.
     is_similarity: bool = False
+    # What it says of its feature, if it has weight.
+    meaning: str = ""
 
     @classmethod
-    def fixed(cls, feature: str | None, name: str, scores: np.ndarray) -> "Signal":
+    def fixed(cls, feature: str | None, name: str, scores: np.ndarray, meaning: str = APPEAL) -> "Signal":
         """One that is the same for everyone."""
-        return cls(feature, name, lambda _: scores)
+        return cls(feature, name, lambda _: scores, meaning=meaning)
 
 
 class Log:

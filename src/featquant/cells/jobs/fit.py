@@ -123,6 +123,7 @@ class _Fold:
                 arrays |= recommend(model, self.encoding, train, request.lists, spec.rerank)
             if request.describe:
                 details["profiles"] = feature_profiles(model.predict, train) if len(predictions) else {}
+                details["ways"] = model.algorithm.ways()
                 for block in train.blocks:
                     if block.known is not None and block.known[train.lookups[block.lookup]].mean() < MOSTLY_MISSING:
                         arrays[f"has {block.name}"] = block.known[test.lookups[block.lookup]].astype(np.uint8)

@@ -18,7 +18,10 @@ MIN_REPEATS = 0.1
 
 
 def allowed_splits(study: Study, data: Dataset) -> list[str]:
-    names = ["k-fold", *(f"new-{owner}s" for owner in ("user", "item") if len(data.tables[owner]) >= MIN_OWNERS)]
+    names = [
+        study.split.type,
+        *(f"new-{owner}s" for owner in ("user", "item") if len(data.tables[owner]) >= MIN_OWNERS),
+    ]
     candidates = ["time"]
     is_of_ratings = data.spec.interactions is None
     if is_of_ratings and len(np.unique(Rows(data.users, data.items).pairs())) <= (1 - MIN_REPEATS) * len(data.ratings):

@@ -6,19 +6,22 @@ from pathlib import Path
 
 import matplotlib
 
-from featquant.report.figures.canvas import STYLE, Plot
+from featquant.report.figures.canvas import SMALL, STYLE, Plot
 from featquant.support.files import replacing
 
 
-def draw_figures(folder: Path, plots: Iterable[Plot | None], conditions: str) -> dict[str, str]:
+def draw_figures(folder: Path, plots: Iterable[Plot | None], conditions: str, caveat: str) -> dict[str, str]:
     """Returns each figure's caption by its name."""
     captions = {}
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         for plot in filter(None, plots):
-            plot.figure.supxlabel(textwrap.fill(conditions, 130), fontsize=7, color="#555555")
-            for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
+            # A figure of synthetic or substituted data must not pass for the real thing.
+            if caveat:
+                plot.figure.supxlabel(textwrap.fill(caveat, 64), fontsize=SMALL, color="#555555")
+            described = {"png": {"Description": conditions}, "pdf": {"Subject": conditions, "CreationDate": None}}
+            for suffix, metadata in described.items():
                 with replacing(folder / f"{plot.name}.{suffix}") as draft:
-                    plot.figure.savefig(draft, format=suffix, dpi=200, metadata=metadata)
+                    plot.figure.savefig(draft, format=suffix, dpi=300, metadata=metadata)
                 # The layout found for the first format serves the second.
                 plot.figure.set_layout_engine("none")
             captions[plot.name] = plot.caption

@@ -1,6 +1,7 @@
-"""What all figures share. They are sized for print, and shape or position repeats whatever colour says."""
+"""What all figures share. They fill an article's column, and shape or position repeats whatever colour says."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import cycle
@@ -13,10 +14,19 @@ from matplotlib.ticker import LogLocator, NullFormatter
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#777777")
 MARKERS = "os^Dv<>P"
-WIDTH = 7
-MAX_LABEL = 36
+# In inches; and the smallest letters, in points.
+WIDTH, MAX_HEIGHT, SMALL = 3.3, 7.4, 7
+MAX_LABEL = 24
+# The height of a line of the legend, and the characters that fit across the figure.
+LEGEND_LINE, LEGEND_CHARACTERS = 0.135, 62
 STYLE = {
-    "font.size": 9,
+    "font.size": 7.5,
+    "axes.titlesize": 7.5,
+    "xtick.labelsize": SMALL,
+    "ytick.labelsize": SMALL,
+    "legend.fontsize": SMALL,
+    "figure.labelsize": 7.5,
+    "lines.linewidth": 1.1,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -35,8 +45,13 @@ class Plot:
     caption: str
 
 
-def short(label: str) -> str:
-    return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
+def short(label: str, most: int = MAX_LABEL) -> str:
+    """Its end stays, since that is where alike names differ."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[len(label) + 1 - (most + 1) // 2 :]}"
+
+
+def wrapped(text: str, most: int = MAX_LABEL) -> str:
+    return textwrap.fill(short(text, 2 * most), most)
 
 
 def canvas(height: float) -> tuple[Figure, Axes]:
@@ -44,10 +59,10 @@ def canvas(height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def panels(count: int, row_height: float, across: int = 3, **options: Any) -> tuple[Figure, list[Axes]]:
-    across = 2 if count == 4 else min(across, count)
+def panels(count: int, row_height: float, across: int = 2, **options: Any) -> tuple[Figure, list[Axes]]:
+    across = min(across, count)
     down = math.ceil(count / across)
-    figure = Figure(figsize=(WIDTH, min(row_height * down + 0.6 * (count > 1), 100)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, min(row_height * down, MAX_HEIGHT)), layout="constrained")
     grid = list(figure.subplots(down, across, squeeze=False, **options).flat)
     for unused in grid[count:]:
         unused.remove()
@@ -62,10 +77,17 @@ def looks() -> Iterator[dict[str, Any]]:
 def log_axis(axes: Axes, span: float) -> None:
     """A logarithmic x axis in plain numbers, for values that differ by this factor."""
     axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if span >= 100 else (1, 2, 5) if span >= 5 else range(1, 10)))
+    axes.xaxis.set_major_locator(
+        LogLocator(subs=(1,) if span >= 100 else (1, 3) if span >= 10 else (1, 2, 5), numticks=6)
+    )
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def legend(figure: Figure, handles: Iterable[Any], labels: Iterable[str], across: int = 4) -> None:
-    figure.legend(list(handles), list(labels), loc="outside upper center", ncols=across, fontsize=8, columnspacing=1)
+def legend(figure: Figure, handles: Iterable[Any], labels: Iterable[str]) -> None:
+    """Above the figure, which grows to make room."""
+    labels = [short(label, LEGEND_CHARACTERS - 8) for label in labels]
+    across = max(1, min(4, LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
+    figure.set_figheight(min(figure.get_figheight() + LEGEND_LINE * math.ceil(len(labels) / across), MAX_HEIGHT))
+    spacing: dict[str, Any] = {"columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.4, "labelspacing": 0.3}
+    figure.legend(list(handles), labels, loc="outside upper center", ncols=across, **spacing)

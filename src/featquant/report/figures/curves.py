@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from featquant.analysis.curves import BEST_FIRST
 from featquant.analysis.summary import Summary
 from featquant.metrics import list_metrics, rating_metrics
-from featquant.metrics.base import Metric
-from featquant.report.figures.canvas import COLOURS, Plot, legend, log_axis, looks, panels, short
+from featquant.report.figures.canvas import COLOURS, Plot, legend, log_axis, looks, panels, short, wrapped
+from featquant.study.model import Study
 
 MAX_LINES = 12
 # Values that span this factor get a logarithmic axis.
@@ -22,18 +22,20 @@ LOG_SPAN = 100
 
 def _title(summary: Summary, column: str) -> str:
     labels = {metric.name: metric.label for metric in summary.study.built_in_metrics}
-    return short(labels.get(column, column.replace("_", " ")))
+    return wrapped(labels.get(column, column.replace("_", " ")), 20)
 
 
 def _label(summary: Summary, algorithm: str, feature_set: str) -> str:
     names_set = len(summary.sizes) > 1 and summary.specs[algorithm].uses_features
-    return f"{short(algorithm)} on {short(feature_set)}" if names_set else short(algorithm)
+    display = summary.study.display
+    return f"{display(algorithm)} on {display(feature_set)}" if names_set else display(algorithm)
 
 
-def quantity(table: pd.DataFrame, metric: Metric) -> Plot | None:
+def quantity(table: pd.DataFrame, study: Study) -> Plot | None:
     if table.empty:
         return None
-    figure, grid = panels(table.algorithm.nunique(), 3.4, across=2)
+    count, metric = table.algorithm.nunique(), study.main_metric
+    figure, grid = panels(count, 2.2, across=1 if count < 4 else 2)
     handles = {}
     for axes, (algorithm, rows) in zip(grid, table.groupby("algorithm", sort=False), strict=True):
         for order, line in rows.groupby("order", sort=False):
@@ -44,12 +46,12 @@ def quantity(table: pd.DataFrame, metric: Metric) -> Plot | None:
             (handles[BEST_FIRST if best else "random orders"],) = axes.plot(
                 line.features_added, line[metric.name], markersize=4, **look
             )
-        axes.set(xlabel="Features added to the ids", ylabel=f"Mean {metric.label} ({metric.direction})")
-        axes.set_title(short(algorithm), fontsize=9)
+        axes.set(xlabel="Features added to the ids", ylabel=f"Mean {metric.label}")
+        axes.set_title(short(study.display(algorithm)))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()
     legend(figure, handles.values(), handles)
-    caption = f"{metric.label} against the number of features. Each fold chooses its best order on validation rows."
+    caption = f"{metric.label} against the number of features; {metric.direction}. Validation rows choose the order."
     return Plot("quantity", figure, caption)
 
 
@@ -57,12 +59,12 @@ def _places(axes: Axes, values: list[Any]) -> dict[str, float]:
     """Where each value lies on the x axis, by its text."""
     if not all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
         texts = list(dict.fromkeys(map(str, values)))
-        axes.set_xticks(range(len(texts)), map(short, texts))
+        axes.set_xticks(range(len(texts)), [short(text, 12) for text in texts], rotation=45 if len(texts) > 2 else 0)
         return {text: at for at, text in enumerate(texts)}
     if 0 < LOG_SPAN * min(values) <= max(values):
         log_axis(axes, max(values) / min(values))
     elif all(isinstance(value, int) for value in values):
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     return {str(value): value for value in values}
 
 
@@ -82,7 +84,7 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
     ]
     for number, (parameter, rows) in enumerate(table.groupby("parameter", sort=False), 1):
         shown = [metric for metric in metrics if metric in rows and rows[metric].notna().any()]
-        figure, grid = panels(len(shown), 2.4 if len(shown) < 5 else 1.8, across=3)
+        figure, grid = panels(len(shown), 1.45)
         handles = {}
         for axes, metric in zip(grid, shown, strict=True):
             places = _places(axes, list(rows.value))
@@ -93,16 +95,13 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
                 )
                 if f"train_{metric}" in line:
                     axes.plot(line.place, line[f"train_{metric}"], color=look["color"], linestyle="--", linewidth=1)
-            axes.set_title(
-                "seconds to fit and predict" if metric == "seconds" else _title(summary, metric), fontsize=7.5
-            )
-            axes.set_xlabel(short(parameter), fontsize=8)
-            axes.tick_params(labelsize=7)
+            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(summary, metric))
+            axes.set_xlabel(short(parameter))
             axes.grid()
             if metric == "seconds":
                 axes.set_ylim(0, 1.1 * rows.seconds.max())
         handles["on training rows"] = Line2D([], [], color="black", linestyle="--", linewidth=1)
-        legend(figure, handles.values(), handles, 3)
+        legend(figure, handles.values(), handles)
         name = "sweep_" + re.sub(r"\W", "_", parameter, flags=re.ASCII)[:40].lower()
         names.add(name := f"{name}_{number}" if name in names else name)
         yield Plot(
@@ -118,15 +117,15 @@ def lists(summary: Summary) -> Plot | None:
     best = means.nlargest(MAX_LINES, f"ndcg@{lengths[0]}")
     # Coverage is aggregate diversity over a constant.
     shown = [metric for metric in list_metrics(lengths[:1]) if metric.key != "coverage"]
-    figure, grid = panels(len(shown), 2.1)
+    figure, grid = panels(len(shown), 1.45)
     handles = {}
     for axes, metric in zip(grid, shown, strict=True):
         for (who, row), look in zip(best.iterrows(), looks(), strict=False):
             values = [row[f"{metric.key}@{length}"] for length in lengths]
             (handles[_label(summary, *who)],) = axes.plot(lengths, values, markersize=4, linewidth=1, **look)
-        axes.set_title(metric.title, fontsize=9)
-        axes.set_xlabel("List length", fontsize=8)
+        axes.set_title(metric.title)
+        axes.set_xlabel("List length")
         axes.grid()
-    legend(figure, handles.values(), handles, 3 if max(map(len, handles)) < 30 else 2)
+    legend(figure, handles.values(), handles)
     some = f" The {MAX_LINES} results with the highest NDCG are shown." if len(best) < len(means) else ""
     return Plot("lists", figure, f"The top-N lists' metrics against their length; higher is better.{some}")

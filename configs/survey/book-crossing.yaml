@@ -1,0 +1,12 @@
+data: {extends: book-crossing-subset, lookups: []}
+features:
+  user-id: {type: id, of: user}
+  item-id: {type: id, of: item}
+  age: {type: number, column: age}
+  location: {type: labels, column: location}
+  author: {type: category, column: author, max_levels: 200}
+  year: {type: number, column: year}
+  title: {type: text, column: title, numbers: false}
+feature_sets:
+  all: [user-id, item-id, age, location, author, year, title]
+algorithms: [probe, ridge]
