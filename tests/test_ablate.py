@@ -82,3 +82,11 @@ def test_an_ordinary_run_compares_only_sets_with_the_same_rows(study):
 def test_what_cannot_be_ablated(study, options, message):
     with pytest.raises(featquant.InputError, match=message):
         featquant.ablate(study(), **options)
+
+
+def test_further_seeds_run_only_where_there_is_one_fold(study):
+    config = study(algorithms=["probe"], splits=[{"type": "leave-last-out"}])
+    both = featquant.ablate(config, feature_sets="side", out="both")
+    assert both.scores.groupby("split").algorithm.nunique().to_dict() == {"k-fold": 1, "leave-last-out": 3}
+    alone = featquant.ablate(config, feature_sets="side", splits="k-fold", out="alone")
+    assert both.effects.query("split == 'k-fold'").ci_low.tolist() == alone.effects.ci_low.tolist()

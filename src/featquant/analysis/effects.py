@@ -63,7 +63,8 @@ class Effects:
     def of_contrasts(self, contrasts: list[Contrast]) -> list[Comparison]:
         """Each contrast for each algorithm that has both its results."""
         found, pairing, sets = [], self.pairing, self.study.feature_sets
-        for algorithm, seeds in self.study.entries_by_algorithm().items():
+        for algorithm, entries in self.study.entries_by_algorithm().items():
+            seeds = [name for name in entries if self.study.design.runs(name, pairing.situation.split.type)]
             folds = pairing.folds_of(seeds)
             for contrast in contrasts if folds else ():
                 if not (pair := pairing.pair((seeds, contrast.with_set), (seeds, contrast.without_set))):

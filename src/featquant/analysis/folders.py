@@ -33,8 +33,7 @@ class Folder:
     @cached_property
     def summaries(self) -> dict[str, Summary]:
         """By situation, where anything has a score. Of an algorithm's several seeds, the first."""
-        repeats = [name for entries in self.study.design.seeds.values() for name in entries[1:]]
-        scores = self.scores[~self.scores.algorithm.isin(repeats)]
+        scores = self.scores[~self.scores.algorithm.isin(self.study.design.further_seeds)]
         splits = scores.get("split", pd.Series(self.study.split.type, scores.index))
         found = {name: Summary(self.study, scores[splits == name]) for name in self.study.situations}
         return {name: summary for name, summary in found.items() if summary.means}

@@ -51,6 +51,7 @@ class Plan:
             self._cell(spec, folds, feature_set, fold)
             for folds in self.situations.values()
             for spec in study.algorithms
+            if study.design.runs(spec.name, folds.split.type)
             for feature_set in (study.feature_sets if spec.uses_features else [study.baseline_set])
             for fold in folds.numbers
         ]
@@ -71,7 +72,7 @@ class Plan:
                 for folds in self.situations.values()
                 for placebo, (feature_set, shuffled) in placebos.items()
                 for fold in folds.numbers
-                if shuffled
+                if shuffled and study.design.runs(name, folds.split.type)
             ]
         return cells
 

@@ -91,13 +91,13 @@ def _features(analysis: Analysis) -> Iterator[str]:
 
 def _algorithms(analysis: Analysis) -> Iterator[str]:
     study, scored = analysis.study, {cell.algorithm for cell in analysis.run.finished}
-    repeats = {name for entries in study.design.seeds.values() for name in entries[1:]}
+    repeats = study.design.further_seeds
     specs = [spec for spec in study.algorithms if spec.name in scored - repeats and not spec.point]
     for uses_features, how in ((True, "With features"), (False, "Without features")):
         if names := [spec.name for spec in specs if spec.uses_features == uses_features]:
             yield f"{how}, we ran {_names(analysis, names)}."
     if repeats:
-        yield f"Each model was trained with {max(map(len, study.design.seeds.values()))} seeds."
+        yield f"Where there was one fold, each model was trained with {max(map(len, study.design.seeds.values()))} seeds."
     if searches := [f"{study.display(spec.name)} ({_search(spec)})" for spec in specs if spec.tune or spec.seconds]:
         yield f"Settings were searched within each fold's training rows for {and_list(searches, 40)}."
     clipped = [spec.name for spec in specs if study.clips(spec.name)]

@@ -46,8 +46,7 @@ class Outline:
         analysis, caveat = self.analysis, self.study.data.caveat
         warnings = [*filter(None, [caveat]), *findings.of_leaks(analysis, leaks), *parts.pop("warnings", [])]
         if unscored := len(analysis.run.cells) - len(analysis.run.finished):
-            what = wording.counted(unscored, "fit")
-            warnings.append(f"{what} of one algorithm on one feature set and fold failed or were skipped.")
+            warnings.append(f"Of {len(analysis.run.cells):,} model fits, {unscored:,} failed or were skipped.")
         notes = [*wording.not_run(analysis.run), wording.conditions(analysis)]
         parts = {"words": metric_words(analysis)} | parts
         return Answer(headlines or ["No result is complete yet."], warnings, notes=notes, **parts)

@@ -104,11 +104,18 @@ def ablation_study(
         changes = {"name": f"{spec.name} (seed {n + 1})", "seed_offset": spec.seed_offset + n * SEED_STEP}
         return spec.model_copy(update=changes) if n else spec
 
-    n_folds = len(set(folds)) if folds else min(split.n_folds for split in splits)
-    entries = {s.name: [seeded(s, n) for n in range(SEEDS_FOR_ONE_FOLD if n_folds == 1 else 1)] for s in whole.specs}
+    several = [split.type for split in splits if sum(not folds or n + 1 in folds for n in range(split.n_folds)) > 1]
+    n_seeds = 1 if len(several) == len(splits) else SEEDS_FOR_ONE_FOLD
+    entries = {spec.name: [seeded(spec, n) for n in range(n_seeds)] for spec in whole.specs}
     seeds = {name: [spec.name for spec in specs] for name, specs in entries.items()}
     design = Ablation(
-        whole_set=whole.name, placebo=placebo, listed=contrasts, seeds=seeds, splits=splits, leaks=whole.leaks
+        whole_set=whole.name,
+        placebo=placebo,
+        listed=contrasts,
+        seeds=seeds,
+        with_one_seed=several,
+        splits=splits,
+        leaks=whole.leaks,
     )
     return whole.derive(entries, design=design, split=splits[0], splits=[*study.splits, study.split])
 

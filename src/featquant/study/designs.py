@@ -61,8 +61,17 @@ class Design(Strict):
     splits: list[AnySplit] = []
     # An algorithm's entries, where it has one for each of several seeds.
     seeds: dict[str, list[str]] = {}
+    # The situations whose folds are enough to show a model's noise, so that the first seed serves.
+    with_one_seed: list[str] = []
     # Features that give the test ratings away, each with the reason.
     leaks: dict[str, str] = {}
+
+    @property
+    def further_seeds(self) -> set[str]:
+        return {name for entries in self.seeds.values() for name in entries[1:]}
+
+    def runs(self, entry: str, split: str) -> bool:
+        return not (split in self.with_one_seed and entry in self.further_seeds)
 
     def contrasts(self, sets: Sets, ids: list[str]) -> list[Contrast]:
         """Those that get a verdict. `ids` names the features that are ids."""
