@@ -57,7 +57,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "featquant needs Python 3.11 or later: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --constraint requirements.txt --editable '.[dev]'
 	touch $@
 
 # Pins what is installed. GPU libraries are left to torch, which pins its own.

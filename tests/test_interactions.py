@@ -13,6 +13,7 @@ from planted import PlantedClicks
 import featquant
 from featquant import InputError
 from featquant.algorithms.base import Context
+from featquant.algorithms.ranking import mixing
 from featquant.api import plan_study
 from featquant.features.encoding import Encoding
 from featquant.metrics.of_lists import NDCG
@@ -204,3 +205,15 @@ def test_published_figures(real_data):
     assert rankers.ml_1m_ndcg(range(1), ["popular", "ease"]).to_dict() == pytest.approx(
         rankers.PUBLISHED_NDCG, abs=0.004
     )
+
+
+def test_items_with_an_extreme_signal_do_not_take_over_the_lists():
+    """Near the top a second signal helps. Five items that nobody wants have a huge value of it."""
+    random = np.random.default_rng(0)
+    taste, second = random.normal(size=(2, 600, 400)).astype(np.float32)
+    is_wanted = taste + second + random.gumbel(size=taste.shape) > 7
+    is_wanted[:, :5], taste[:, :5], second[:, :5] = False, -3, 12
+    batch = [taste, second], np.ones(taste.shape, bool), is_wanted
+    weights = mixing.near_weights(lambda: [batch], np.array([1.0, 0]), np.ones(2, np.float32), NDCG(10))
+    listed = mixing.highest(mixing.mixed(batch[0], weights, 600), 10)
+    assert weights[1] > 0 and (listed < 5).mean() < 0.05

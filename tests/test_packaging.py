@@ -54,7 +54,6 @@ def test_without_the_extras_a_run_works_and_names_each_install_command(study):
 
     result = run()
     assert result.returncode == 0 and "by linear" in result.stdout
-    assert all(
-        f"pip install 'featquant[{e}]'" in result.stderr for e in ("surprise", "smac", "boosting,flaml", "companions")
-    )
-    assert "featquant[cluster]" in run("--scheduler", "tcp://127.0.0.1:1").stderr
+    assert all(f"bare/bin/python -m pip install '{each}>=" in result.stderr for each in ("smac", "scikit-surprise"))
+    assert "'flaml>=2.3'" in result.stderr and "featquant[" not in result.stderr
+    assert "'dask[distributed]>=" in run("--scheduler", "tcp://127.0.0.1:1").stderr

@@ -1,5 +1,5 @@
 data: citeulike-t
-splits: [{type: new-users, folds: 2}, {type: new-items, folds: 2}]
+splits: [{type: new-users, folds: 3}, {type: new-items, folds: 4}]
 top_n: {users: 1000}
 features:
   user-id: {type: id, of: user}

@@ -1,5 +1,4 @@
 data: {extends: complete-journey, interactions: {count: quantity, core: 20}}
-split: {folds: 3}
 top_n: {time: timestamp, users: 500}
 features:
   user-id: {type: id, of: user}

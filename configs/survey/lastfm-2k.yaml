@@ -1,5 +1,4 @@
 data: {extends: lastfm-2k, interactions: {count: weight, core: 5}}
-split: {folds: 3}
 features:
   user-id: {type: id, of: user}
   item-id: {type: id, of: item}

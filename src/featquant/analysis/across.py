@@ -116,18 +116,22 @@ def kind_of(study: Study, name: str) -> str:
 
 
 def advice(folders: list[Folder]) -> pd.DataFrame:
-    """Every folder's advice, with each change as a gain in percent of the score on the ids."""
-    rows = [
-        place
-        | row
-        | {
-            "kind": kind_of(folder.study, row["feature"]),
-            "gain": _gain(summary, row["delta"], summary.mean(row["algorithm"], IDS)),
-        }
-        for folder, place, summary in _situations(folders)
-        for row in folder.advice[folder.advice.split == place["split"]].to_dict("records")
-    ]
+    """Every folder's advice, with each change as a gain in percent.
+
+    That is of the larger of the scores on the ids and on the whole, since lists of new items score next to 0 on ids.
+    """
+    rows = []
+    for folder, place, summary in _situations(folders):
+        for row in folder.advice[folder.advice.split == place["split"]].to_dict("records"):
+            reference = max(summary.mean(row["algorithm"], name) or 0 for name in (IDS, WHOLE))
+            kind = kind_of(folder.study, row["feature"])
+            rows.append(place | row | {"kind": kind, "gain": _gain(summary, row["delta"], reference)})
     return pd.DataFrame(rows)
+
+
+def judging(table: pd.DataFrame) -> np.ndarray:
+    """What each row's metric judges."""
+    return np.where(table.metric.str.contains("@"), "lists", "ratings")
 
 
 def kinds(advised: pd.DataFrame) -> pd.DataFrame:
@@ -136,11 +140,13 @@ def kinds(advised: pd.DataFrame) -> pd.DataFrame:
     table = advised.assign(
         useful=is_useful, undecided=advised.advice == "undecided", gain=advised.gain.where(is_useful)
     )
-    table["judging"] = np.where(table.metric.str.contains("@"), "lists", "ratings")
-    counted = table.groupby(["algorithm", "judging", "kind", "split"], sort=False).agg(
+    table["judging"] = judging(table)
+    counted = table.groupby(["judging", "algorithm", "kind", "split"], sort=False).agg(
         judged=("useful", "size"),
         useful=("useful", "sum"),
         undecided=("undecided", "sum"),
         median_gain=("gain", "median"),
     )
-    return counted.reset_index()
+    return counted.reset_index().sort_values(
+        ["judging", "algorithm", "kind"], ascending=[False, True, True], kind="stable"
+    )

@@ -10,6 +10,7 @@ from featquant.analysis.whole import Analysis
 from featquant.report.findings import worse_lists
 from featquant.report.formats import Table
 from featquant.report.tables import interval_text
+from featquant.report.wording import smallest_effect
 
 ADVICE = {
     "keep": "The feature helps, and no other does the same.",
@@ -73,12 +74,8 @@ def advice_words(analysis: Analysis) -> dict[str, str]:
     words["change"] = f"{label} with the feature minus without it, on rows that the model was not trained on."
     words["interval"] = "The range in brackets. It holds the true change, allowing for the number of features tested."
     if len(smallest := analysis.effects.smallest_effect):
-        words["worth having"] = f"A change in {label} of at least {_span(smallest.min(), smallest.max())}."
+        words["worth having"] = f"A change in {label} of at least {smallest_effect(analysis.study, smallest)}."
     return words | metric_words(analysis)
-
-
-def _span(low: float, high: float) -> str:
-    return " to ".join(dict.fromkeys([f"{low:.2g}", f"{high:.2g}"]))
 
 
 def advice_grids(analysis: Analysis) -> list[Grid]:

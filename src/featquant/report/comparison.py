@@ -27,14 +27,20 @@ WORDS = {
 MIN_POINTS = 8
 
 
+def _share(percent: float, digits: int = 1) -> str:
+    return "" if pd.isna(percent) else f"{percent:+z,.{0 if abs(percent) >= 100 else digits}f}%"
+
+
 def _percent(values: pd.Series) -> pd.Series:
-    return values.map("{:+z.2f}%".format, na_action="ignore").fillna("")
+    return values.apply(_share, digits=2)
 
 
 def _wide(long: pd.DataFrame, names: list[str], column: str, values: pd.Series) -> pd.DataFrame:
     """In the order in which rows and columns first appear."""
     table = long.assign(value=values, situation=long.split.map(SITUATIONS))
     columns = table[column].unique()
+    if "algorithm" in names[:1]:
+        table = table.sort_values("algorithm", key=lambda each: each.factorize()[0], kind="stable")
     rows = [
         [*key, *own.set_index(column).value.reindex(columns).fillna("")]
         for key, own in table.groupby(names, sort=False)
@@ -79,8 +85,9 @@ class Comparison:
         if self.gains.empty:
             return
         for (algorithm, split, metric), own in self.gains.groupby(["algorithm", "split", "metric"], sort=False):
-            if len(own) > 1:
-                low, middle, high = (f"{each:+z.1f}%" for each in own.gain.quantile([0, 0.5, 1]))
+            # Of many situations, the table says it better.
+            if len(own) > 1 and self.gains.split.nunique() == 1:
+                low, middle, high = map(_share, own.gain.quantile([0, 0.5, 1]))
                 span = f"features gain {low} to {high} in {metric}, with a median of {middle}"
                 yield f"{algorithm}, for {SITUATIONS[split]}: in {len(own)} runs, {span}."
         if other_rows := list(self.gains.run[~self.gains.same_rows].unique()):
@@ -90,9 +97,16 @@ class Comparison:
         if self.gains.empty or self.gains.gain.isna().all():
             return f"{counted(len(self.folders), 'run')} side by side. None has two feature sets to compare."
         gains = self.gains.dropna(subset="gain")
-        low, high = (gains.loc[at] for at in (gains.gain.idxmin(), gains.gain.idxmax()))
-        ends = [f"{row.gain:+z.1f}% ({row.algorithm} in {row.run}, for {SITUATIONS[row.split]})" for row in (low, high)]
-        return f"Across {counted(len(self.folders), 'run')}, features gain from {ends[0]} to {ends[1]}."
+        start = f"Across {counted(len(self.folders), 'run')}, features gain"
+        if gains.split.nunique() == 1:
+            low, high = (gains.loc[at] for at in (gains.gain.idxmin(), gains.gain.idxmax()))
+            ends = [f"{_share(row.gain)} ({row.algorithm} in {row.run})" for row in (low, high)]
+            return f"{start} from {ends[0]} to {ends[1]}."
+        medians, parts = gains.groupby([across.judging(gains), "split"]).gain.median(), []
+        for judged in medians.index.unique(0)[::-1]:
+            best = medians[judged].idxmax()
+            parts.append(f"in {judged} for {SITUATIONS[best]}, by a median of {_share(medians[judged][best])}")
+        return f"{start} most {'; and '.join(parts)}."
 
     def _agreement(self) -> list[str]:
         if self.advice.empty or not self.is_same_data:
@@ -155,7 +169,11 @@ class Comparison:
             names, column = ["algorithm", "run", "feature"], "situation"
         shown = _wide(advice, names, column, advice.advice + " " + _percent(advice.gain))
         yield Table(
-            "advice", "The advice on each feature, and its gain in percent of the score on the ids.", advice, shown, 3
+            "advice",
+            "The advice on each feature, and its gain in percent of the larger score, on ids or on all.",
+            advice,
+            shown,
+            3,
         )
         if self.is_same_data:
             return
@@ -163,7 +181,7 @@ class Comparison:
         texts = kinds.useful.astype(str) + " of " + kinds.judged.astype(str)
         texts += (" (" + _percent(kinds.median_gain) + ")").where(kinds.useful > 0, "")
         title = "How many features of each kind are useful (keep or replaceable), with the median gain of those."
-        yield Table("kinds", title, kinds, _wide(kinds, ["algorithm", "judging", "kind"], "situation", texts), 3)
+        yield Table("kinds", title, kinds, _wide(kinds, ["judging", "algorithm", "kind"], "situation", texts), 3)
         data = self.gains.dropna()[["algorithm", "run", "split", "features", "gain", "best_feature", "its_gain"]]
         shown = data.assign(
             split=data.split.map(SITUATIONS), gain=_percent(data.gain), its_gain=_percent(data.its_gain)

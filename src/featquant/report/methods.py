@@ -6,7 +6,7 @@ from featquant.analysis.verdicts import ERROR_RATE
 from featquant.analysis.whole import Analysis
 from featquant.config.algorithm import AlgorithmSpec
 from featquant.data.splits import Split
-from featquant.report.wording import and_list, counted
+from featquant.report.wording import and_list, counted, smallest_effect
 from featquant.study.designs import WHOLE, Ablation, Curve
 
 
@@ -97,7 +97,8 @@ def _algorithms(analysis: Analysis) -> Iterator[str]:
         if names := [spec.name for spec in specs if spec.uses_features == uses_features]:
             yield f"{how}, we ran {_names(analysis, names)}."
     if repeats:
-        yield f"Where there was one fold, each model was trained with {max(map(len, study.design.seeds.values()))} seeds."
+        n_seeds = max(map(len, study.design.seeds.values()))
+        yield f"Where there was one fold, each model was trained with {n_seeds} seeds."
     if searches := [f"{study.display(spec.name)} ({_search(spec)})" for spec in specs if spec.tune or spec.seconds]:
         yield f"Settings were searched within each fold's training rows for {and_list(searches, 40)}."
     clipped = [spec.name for spec in specs if study.clips(spec.name)]
@@ -136,9 +137,6 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         f"{days}, and that include the variation between fits."
     )
     yield f"Holm's rule bounds the error rate at {ERROR_RATE:.1%} in each family of comparisons."
-    smallest = f"{effects.smallest_effect.iloc[0]:g}"
-    if analysis.metric.length and not study.smallest_effect and study.top_n:
-        smallest = f"{100 * study.top_n.smallest_share:g}% of the metric"
-    yield f"A change below {smallest} counts as negligible."
+    yield f"A change below {smallest_effect(study, effects.smallest_effect)} counts as negligible."
     if analysis.run.index.get("placebo_cells"):
         yield "Where a feature could act as a further id, its effect also had to exceed that of a shuffled copy."

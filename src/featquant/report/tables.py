@@ -96,9 +96,7 @@ def differences(study: Study, name: str, what: str, data: pd.DataFrame) -> Table
     )
     if (control != "absent").any():
         shown["held against"] = control.replace({"absent": ""})
-    smallest = f"{data.smallest_effect.iloc[0]:g}"
-    if study.top_n and data.smallest_effect.nunique() > 1:
-        smallest = f"{100 * study.top_n.smallest_share:g}% of the metric"
+    smallest = wording.smallest_effect(study, data.smallest_effect)
     title = f"{what}. Intervals and p-values follow Holm's rule; a change below {smallest} is negligible."
     direction = metric_named(data.metric.iloc[0]).direction
     return manuscript.differences(Table(name, title, data, shown, len(labels)), what, direction)

@@ -8,6 +8,7 @@ import pandas as pd
 from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.outcome import Outcome
+from featquant.study.model import Study
 
 
 def conditions(analysis: Analysis) -> str:
@@ -74,3 +75,10 @@ def and_list(names: list[str], limit: int = 20) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def smallest_effect(study: Study, of_rows: pd.Series) -> str:
+    """Given that of each comparison in a table. For lists it is a share of each one's own score."""
+    if study.top_n and of_rows.nunique() > 1:
+        return f"{100 * study.top_n.smallest_share:g}% of the metric"
+    return f"{of_rows.iloc[0]:.2g}"

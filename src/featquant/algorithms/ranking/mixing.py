@@ -1,5 +1,6 @@
 """Weigh signals by how well their sum picks held-out interactions: first among all items, then near a list's top."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,11 @@ from featquant.metrics.of_lists import ListMetric, Relevant
 TOP, SAMPLED, WANTED = 40, 40, 10
 # Its near pool has so many times as many items as the list.
 NEAR_FACTOR = 5
+# The near fit is repeated, up to so many fits, while more than this share of the listed items is new to it.
+NEAR_FITS, MAX_STRANGERS = 3, 0.03
 STEPS, WIDE_PENALTY, NEAR_PENALTY = 7, 1.0, 30.0
+# For some lists: the layers of scores, which items are candidates, and which were held out.
+Batch = tuple[list[np.ndarray], np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -54,14 +59,43 @@ def _sample(among: np.ndarray, luck: np.ndarray, count: int) -> tuple[np.ndarray
     return items, (is_real * (among.sum(axis=1) / is_real.sum(axis=1).clip(min=1))[:, None]).astype(REAL)
 
 
-def near_pool(
-    layers: list[np.ndarray], is_candidate: np.ndarray, is_wanted: np.ndarray, scores: np.ndarray, length: int
-) -> Pool:
-    """The candidates with the highest scores. They are chosen before it is known which are wanted."""
-    items = highest(np.where(is_candidate, scores, -np.inf), NEAR_FACTOR * length)
-    is_real, is_hit = (np.take_along_axis(each, items, axis=1) for each in (is_candidate, is_wanted))
-    n_wanted = is_wanted.sum(axis=1, keepdims=True)
-    return Pool(gathered(layers, items), is_real.astype(REAL), (is_real & is_hit).astype(REAL), n_wanted)
+def near_weights(
+    batches: Callable[[], Iterable[Batch]], first: np.ndarray, scales: np.ndarray, metric: ListMetric
+) -> np.ndarray:
+    """A list shows only its top, so the weights are fitted again among the candidates that come near it.
+
+    The new weights may lift items that the fit never saw, such as those with an extreme signal. Then it is
+    repeated with those too. Candidates are chosen before it is known which are wanted.
+    """
+    assert metric.length
+    weights, pools = first, []
+    seen: list[np.ndarray] = []
+    for fits in range(1, NEAR_FITS + 1):
+        tops, strangers = [], []
+        for at, (layers, is_candidate, is_wanted) in enumerate(batches()):
+            scores = np.where(is_candidate, mixed(layers, (weights * scales).astype(REAL), len(is_wanted)), -np.inf)
+            tops.append(near := highest(scores, NEAR_FACTOR * metric.length))
+            is_real, is_hit = (np.take_along_axis(each, near, axis=1) for each in (is_candidate, is_wanted))
+            n_wanted = is_wanted.sum(axis=1, keepdims=True)
+            pools.append(Pool(gathered(layers, near), is_real.astype(REAL), (is_real & is_hit).astype(REAL), n_wanted))
+            if seen:
+                was_seen = np.zeros(is_candidate.shape, bool)
+                np.put_along_axis(was_seen, seen[at], True, axis=1)
+                listed = np.take_along_axis(near, highest(np.take_along_axis(scores, near, axis=1), metric.length), 1)
+                strangers.append(np.take_along_axis(is_candidate & ~was_seen, listed, axis=1).ravel())
+        if seen and np.concatenate(strangers).mean() < MAX_STRANGERS:
+            break
+        seen = list(map(np.hstack, zip(seen, tops, strict=True))) if seen else tops
+        weights = likeliest_weights(joined(pools), scales, metric, first, NEAR_PENALTY * fits)
+    return weights
+
+
+def mixed(layers: list[np.ndarray], weights: np.ndarray, n_lists: int) -> np.ndarray:
+    total, product = np.zeros((2, n_lists, layers[0].shape[1]), REAL)
+    for weight, layer in zip(weights, layers, strict=True):
+        if weight:
+            total += weight * layer if len(layer) == 1 else np.multiply(layer, weight, out=product)
+    return total
 
 
 def highest(values: np.ndarray, count: int) -> np.ndarray:

@@ -68,13 +68,11 @@ class RankingProbe(OwnAlgorithm):
             raise CellError("no validation row has an item to choose among.")
         scales = mixing.scales_of(wide)
         first = mixing.likeliest_weights(wide, scales, metric, np.zeros(len(scales)), mixing.WIDE_PENALTY)
-        self.weights = (first * scales).astype(REAL)
-        # A list shows only its top, so the weights are fitted again among the items that come near it.
-        near = [
-            mixing.near_pool(layers, each.is_candidate, each.is_wanted, self.mixed(layers, each.askers), metric.length)
-            for layers, each in self.practised()
-        ]
-        final = mixing.likeliest_weights(mixing.joined(near), scales, metric, first, mixing.NEAR_PENALTY)
+
+        def batches() -> Iterator[mixing.Batch]:
+            return ((layers, each.is_candidate, each.is_wanted) for layers, each in self.practised())
+
+        final = mixing.near_weights(batches, first, scales, metric)
         self.weights, self._sway = (final * scales).astype(REAL), final
 
     def ways(self) -> dict[str, str]:
@@ -112,11 +110,7 @@ class RankingProbe(OwnAlgorithm):
         return self.mixed(layers, askers)
 
     def mixed(self, layers: list[np.ndarray], askers: Inputs) -> np.ndarray:
-        total, product = np.zeros((2, len(askers), layers[0].shape[1]), REAL)
-        for weight, layer in zip(self.weights, layers, strict=True):
-            if weight:
-                total += weight * layer if len(layer) == 1 else np.multiply(layer, weight, out=product)
-        return total
+        return mixing.mixed(layers, self.weights, len(askers))
 
     def practised(self) -> Iterator[tuple[list[np.ndarray], Practice]]:
         """The layers of the signals for each batch of practice lists."""

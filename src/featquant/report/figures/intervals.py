@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from featquant.analysis.subsets import BANDS, band_name
 from featquant.config.dataset import OWNERS
@@ -37,7 +39,10 @@ def _forests(
     for axes, (title, rows) in zip(sides, parts.items(), strict=True):
         handles = _forest(axes, rows, label, labels, algorithms)
         axes.set_title(wrapped(title, 36 // len(parts)))
-        axes.locator_params(axis="x", nbins=4 // len(parts))
+        # Longer numbers leave room for fewer of them.
+        is_cramped = len(parts) > 1 and np.ptp(axes.get_xlim()) < 0.02
+        axes.xaxis.set_major_locator(MaxNLocator(2 if len(parts) > 1 else 4, steps=[1, 2, 5, 10], min_n_ticks=2))
+        axes.tick_params(axis="x", rotation=30 if is_cramped else 0)
     names = map(study.display, labels)
     sides[0].set_yticks(range(len(labels)), [wrapped(n, 18) if len(algorithms) > 2 else short(n, 20) for n in names])
     better = f"{'left' if metric.lower_is_better else 'right'} is better"

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from featquant.analysis.across import judging
 from featquant.analysis.advice import USEFUL
 from featquant.report.figures.canvas import Plot, canvas, legend, looks, panels, short
 
@@ -31,7 +32,7 @@ def kinds(advice: pd.DataFrame, situations: dict[str, str], display_names: dict[
     """Of the algorithm that the most runs have."""
     algorithm = advice.groupby("algorithm", sort=False).run.nunique().idxmax()
     rows = advice[advice.algorithm == algorithm].dropna(subset="gain").sort_values("kind", kind="stable")
-    rows = rows.assign(judging=np.where(rows.metric.str.contains("@"), "lists", "ratings"))
+    rows = rows.assign(judging=judging(rows))
     splits = [split for split in situations if split in set(rows.split)]
     heights = [rows.kind[rows.split == split].nunique() + 0.4 for split in splits]
     figure, grid = panels(
@@ -41,11 +42,11 @@ def kinds(advice: pd.DataFrame, situations: dict[str, str], display_names: dict[
     for axes, split in zip(grid, splits, strict=True):
         own = rows[rows.split == split]
         names = list(own.kind.unique())
-        for (judging, offset), look in zip({"ratings": -0.17, "lists": 0.17}.items(), looks(), strict=False):
-            for is_useful, points in own[own.judging == judging].groupby(own.advice.isin(USEFUL)):
+        for (judged, offset), look in zip({"ratings": -0.17, "lists": 0.17}.items(), looks(), strict=False):
+            for is_useful, points in own[own.judging == judged].groupby(own.advice.isin(USEFUL)):
                 style = {"marker": look["marker"], "edgecolor": look["color"], "linewidth": 0.6}
                 style["facecolor"] = look["color"] if is_useful else "none"
-                label = f"{judging}: {'useful' if is_useful else 'not shown to be'}"
+                label = f"{judged}: {'useful' if is_useful else 'not shown to be'}"
                 handles[label] = axes.scatter(points.gain, points.kind.map(names.index) + offset, s=11, **style)
         axes.axvline(0, color="black", linewidth=0.6)
         axes.set_yticks(range(len(names)), names)
