@@ -82,7 +82,7 @@ def test_every_kind_of_algorithm_takes_them_and_makes_lists(study):
     top_n = {"lengths": [5], "users": 30, "time": "timestamp"}
     config = study(features=FEATURES, feature_sets={"all": list(FEATURES)}, algorithms=algorithms, top_n=top_n)
     scores = featquant.run(config, folds=1).scores
-    assert list(scores.message) == [""] * len(algorithms) and scores["ndcg@5"].notna().all()
+    assert list(scores.message) == [""] * len([*algorithms, "popular"]) and scores["ndcg@5"].notna().all()
     # No constant, not even the test rows' own mean, gets below their standard deviation.
     constant = plan_study(config).folds.truth("all", 1).rating.std(ddof=0)
     assert scores.rmse.max() < 0.98 * constant, scores.set_index("algorithm").rmse / constant

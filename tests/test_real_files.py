@@ -264,3 +264,11 @@ def test_three_hundred_columns_bring_no_warning():
     drafting = featquant_command("init", "ratings.csv", "--users", "users.csv", "--items", "items.csv", "-o", "s.yaml")
     plan = featquant_command("ablate", "s.yaml", "--dry-run")
     assert drafting.stderr == plan.stderr == "" and "GB" in plan.stdout
+
+
+def test_spellings_of_one_value_are_merged_and_codes_are_not():
+    studios = ["Müller AG", "Pixel"] * 13 + ["Mu\u0308ller AG", "Müller\u00a0AG", "PIXEL.", "\uff30ixel"]
+    write_items(studio=studios, genres=["Drama|War", "Noir"] * 14 + ["drama|War", "War"], code=["a", "A", "x1"] * 10)
+    table = items_read()
+    assert set(table.studio) == {"Müller AG", "Pixel"} and table.genres[29] == ("Drama", "War")
+    assert set(table.code) == {"a", "A", "x1"}

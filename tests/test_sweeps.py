@@ -7,7 +7,11 @@ from featquant.study.loading import load_study
 
 
 def swept(study, sweep, name="genre-mf", **changes):
-    return load_study(study(algorithms=[{"name": name, "sweep": sweep}], **changes)).algorithms[1:]
+    return [
+        spec
+        for spec in load_study(study(algorithms=[{"name": name, "sweep": sweep}], **changes)).algorithms
+        if spec.point
+    ]
 
 
 @pytest.mark.parametrize(

@@ -153,9 +153,7 @@ def test_a_column_computed_from_all_ratings_is_left_out_and_an_honest_one_is_not
     assert "left out of 'all': it follows each item's mean rating" in capsys.readouterr().out
     study["feature_sets"]["all"] = ["user-id", "item-id", "quality", "buzz"]
     advice = featquant.ablate(study, splits="new-items").advice.set_index("feature")
-    assert (
-        advice.advice.to_dict() == {"quality": "keep", "buzz": "leave-out"} and "test ratings" in advice.reason["buzz"]
-    )
+    assert advice.advice.to_dict() == {"quality": "keep", "buzz": "leave-out"} and "test rows" in advice.reason["buzz"]
 
 
 @pytest.mark.parametrize("low", [0, 20])

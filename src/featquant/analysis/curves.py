@@ -16,7 +16,7 @@ def quantity_table(run: StoredRun, summary: Summary) -> pd.DataFrame:
     rows, curve, metric = [], run.study.design, summary.metric
     if isinstance(curve, Curve):
         counts = [0, *curve.counts, summary.sizes[WHOLE] - summary.sizes[IDS]]
-        for name in summary.specs:
+        for name in (name for name, spec in summary.specs.items() if spec.uses_features):
             first, last = summary.mean(name, IDS), summary.mean(name, WHOLE)
             orders = {
                 f"random {n}": [summary.mean(name, each) for each in sets] for n, sets in enumerate(curve.orders, 1)

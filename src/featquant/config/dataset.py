@@ -64,6 +64,8 @@ class Column(Strict):
     """For a date: a year of two digits is one of the hundred from this on. By default, 1930."""
     extract: str | None = None
     """A regular expression. Its first group is the part of a value that counts, and a value without it is a gap."""
+    merge_spellings: bool = False
+    """For text or labels: values that differ only in letter case, Unicode form or a full stop become the commonest."""
     separator: str = Field("|", min_length=1)
     """For labels: what parts them."""
     flags: list[str] = []

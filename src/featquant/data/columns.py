@@ -11,6 +11,7 @@ from featquant.config.dataset import Column
 from featquant.data import values as parsers
 from featquant.data.packing import packed
 from featquant.data.reading import Source
+from featquant.data.spellings import respellings
 from featquant.data.typed import coded, is_list, texts_of
 from featquant.data.vectors import matching, native_vectors, parse_vectors, read_vectors
 
@@ -57,7 +58,16 @@ def convert(source: Source, raw: pd.Series, column: Column, name: str | None = N
     parsed = None if column.extract else _by_arrow(raw, column, missing, source.table.decimal)
     if parsed is None:
         parsed = _by_distinct_values(source, raw, column, missing, f"columns.{name or raw.name}")
+    if column.merge_spellings and column.type in ("text", "labels"):
+        return _respelt(parsed, column)
     return parsed.where(parsed.between(*column.range)) if column.range else parsed
+
+
+def _respelt(parsed: pd.Series, column: Column) -> pd.Series:
+    usual = respellings(parsed.explode().dropna())
+    if column.type == "text":
+        return parsed.mask(parsed.isin(usual), parsed.map(usual))
+    return parsed.map(lambda labels: label_set([usual.get(each, each) for each in labels]), na_action="ignore")
 
 
 def _by_arrow(raw: pd.Series, column: Column, missing: list[str], decimal: str | None) -> pd.Series | None:

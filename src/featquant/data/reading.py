@@ -98,9 +98,9 @@ class Source:
             cure = "If its letters look wrong, set 'encoding', such as cp1251."
             self.doubts.append(f"{self.name} is not UTF-8, and was read as {encoding}. {cure}")
         content = text.removeprefix("\ufeff").encode(errors="replace")
-        return (
-            typed.of_json(content) if typed.OPENS_AS_JSON.match(content) else Delimited(content, self.table, self.error)
-        )
+        if typed.OPENS_AS_JSON.match(content) or {".json", ".jsonl", ".ndjson"} & set(path.suffixes):
+            return typed.of_json(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        return Delimited(content, self.table, self.error)
 
     def _decode(self, content: bytes) -> tuple[str, str]:
         if self.table.encoding:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from featquant.commands.drafting.layout import numbers_of, words
+from featquant.data.spellings import respellings
 from featquant.data.values import (
     CURRENCIES,
     GAPS,
@@ -30,6 +31,7 @@ FIRST_NUMBER = rf"^([{CURRENCIES}]? ?-?\d[\d.,]*)"
 RANGE = FIRST_NUMBER + r" ?(-|\u2013|to) ?\D?\d"
 YEAR_IN_TITLE = r"\(((?:18|19|20)\d\d)\)\s*$"
 TIME_WORDS = {"timestamp", "time", "date", "datetime", "ts", "created", "at", "unix", "epoch"}
+DATE_WORDS = {"date", "released", "release", "published", "born", "birthday", "added", "joined", "created"}
 POSTAL_WORDS = {"zip", "zipcode", "postcode", "postal"}
 CODE_WORDS = POSTAL_WORDS | {"code", "id", "ids", "isbn", "phone", "fax", "account", "acct", "sku", "ean", "upc", "ref"}
 # Few whole numbers with such a name are amounts. With any other they may as well be codes.
@@ -63,6 +65,8 @@ class Guess:
     left_out: str = ""
     # The name of the run of 0/1 columns that it belongs to.
     group: str = ""
+    # What else the user should know of how it is read.
+    remark: str = ""
 
 
 def guess_column(text: pd.Series, kind: str | None, decimal: str | None, day_first: bool | None) -> Guess:
@@ -188,7 +192,7 @@ def _typed(kind: str, options: dict[str, Any] | None = None) -> Guess:
 
 def is_time(numbers: pd.Series, name: set[str]) -> bool:
     """Large numbers with a time's name, or with no name at all."""
-    if "date" in name and are_spreadsheet_days(numbers):
+    if name & DATE_WORDS and are_spreadsheet_days(numbers):
         return True
     return numbers.median() > (1e7 if name & TIME_WORDS else 6e8 if name == {"column"} else np.inf)
 
@@ -223,6 +227,20 @@ def _guess_text(known: pd.Series, sample: pd.Series) -> Guess:
             return _typed("text")
         return Guess(ignored="nearly every row has a value of its own")
     return _typed("category")
+
+
+def note_spellings(text: pd.Series, guess: Guess) -> None:
+    if (kind := guess.feature.get("type")) not in ("category", "labels"):
+        return
+    values = text[text != ""]
+    if kind == "labels":
+        separator = guess.column.get("separator", "|")
+        values = (
+            values.drop_duplicates().map(lambda value: parse_labels(value, separator)).explode().dropna().str.strip()
+        )
+    if found := respellings(values):
+        guess.column["merge_spellings"] = True
+        guess.remark = "merges spellings, such as '{}' and '{}'".format(*next(iter(found.items())))
 
 
 def outcome_in_ratings(text: pd.Series, guess: Guess, ratings: pd.Series, decimal: str | None) -> str:

@@ -151,6 +151,7 @@ def _guess_columns(raw: RawTable, text: pd.DataFrame, day_first: bool | None) ->
             guesses[name] = columns.of_stated_type(text[name], kind)
         else:
             guesses[name] = columns.guess_column(text[name], raw.kinds.get(name), decimal, day_first)
+        columns.note_spellings(text[name], guesses[name])
     years = columns.years_in_titles(text, guesses)
     if years or any(guess.feature.get("type") == "date" for guess in guesses.values()):
         for guess in guesses.values():
@@ -203,6 +204,7 @@ def account(parts: list[Part]) -> list[str]:
             text = f"not read: {guess.ignored}" if guess.ignored else guess.feature["type"]
             text += f"; missing: {', '.join(guess.column['missing'])}" if "missing" in guess.column else ""
             text += f"; takes the part {guess.column['extract']}" if "extract" in guess.column else ""
+            text += f"; {guess.remark}" if guess.remark else ""
             text += f"; left out of 'all': {guess.left_out}" if guess.left_out else ""
             lines.append(f"  {part.names.get(source, source):{width}}  {text}")
     return [*lines, "If the user, item or rating column is wrong, name it with --user, --item, --rating or --count."]
