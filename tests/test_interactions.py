@@ -217,3 +217,9 @@ def test_items_with_an_extreme_signal_do_not_take_over_the_lists():
     weights = mixing.near_weights(lambda: [batch], np.array([1.0, 0]), np.ones(2, np.float32), NDCG(10))
     listed = mixing.highest(mixing.mixed(batch[0], weights, 600), 10)
     assert weights[1] > 0 and (listed < 5).mean() < 0.05
+
+
+def test_a_constant_signal_gets_no_weight():
+    layers = np.random.default_rng(0).normal(size=(50, 90, 2)).astype(np.float32)
+    layers[:, :, 1] = np.log(0.1)
+    assert mixing.scales_of(mixing.Pool(layers, *[np.ones((50, 90))] * 3)).tolist() == [pytest.approx(1, abs=0.05), 0]

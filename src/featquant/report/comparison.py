@@ -102,7 +102,10 @@ class Comparison:
             low, high = (gains.loc[at] for at in (gains.gain.idxmin(), gains.gain.idxmax()))
             ends = [f"{_share(row.gain)} ({row.algorithm} in {row.run})" for row in (low, high)]
             return f"{start} from {ends[0]} to {ends[1]}."
-        medians, parts = gains.groupby([across.judging(gains), "split"]).gain.median(), []
+        by_situation, parts = gains.groupby([across.judging(gains), "split"]), []
+        # A situation that few of the runs have says more of their data than of itself.
+        counts = by_situation.run.nunique()
+        medians = by_situation.gain.median()[2 * counts > counts.groupby(level=0).transform("max")]
         for judged in medians.index.unique(0)[::-1]:
             best = medians[judged].idxmax()
             parts.append(f"in {judged} for {SITUATIONS[best]}, by a median of {_share(medians[judged][best])}")
@@ -123,7 +126,7 @@ class Comparison:
             return []
         sentences = []
         for (algorithm, metric), own in self.gains.dropna().groupby(["algorithm", "metric"], sort=False):
-            if len(own) >= MIN_POINTS and own.features.nunique() > 1:
+            if len(own := own[own.features > 1]) >= MIN_POINTS and own.features.nunique() > 1:
                 with_gain = own[["gain", "features", "its_gain"]].corr("spearman").gain
                 sentences.append(
                     f"{algorithm}, by {metric}: over {len(own)} runs and situations, the gain from all features "

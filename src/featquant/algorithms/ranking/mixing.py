@@ -15,6 +15,8 @@ NEAR_FACTOR = 5
 # The near fit is repeated, up to so many fits, while more than this share of the listed items is new to it.
 NEAR_FITS, MAX_STRANGERS = 3, 0.03
 STEPS, WIDE_PENALTY, NEAR_PENALTY = 7, 1.0, 30.0
+# As a share of a layer's size.
+MIN_SPREAD = 1e-3
 # For some lists: the layers of scores, which items are candidates, and which were held out.
 Batch = tuple[list[np.ndarray], np.ndarray, np.ndarray]
 
@@ -119,8 +121,11 @@ def joined(pools: list[Pool]) -> Pool:
 
 def scales_of(pool: Pool) -> np.ndarray:
     """What brings each layer to a spread of 1 within a list, so that one penalty suits all."""
-    spreads = pool.layers[:: len(pool.layers) // 200 + 1].std(axis=1).mean(axis=0)
-    return np.where(spreads > 1e-6, 1 / spreads.clip(min=1e-6), 0).astype(REAL)
+    sample = pool.layers[:: len(pool.layers) // 200 + 1].astype(float)
+    spreads = sample.std(axis=1).mean(axis=0)
+    # Blown up, the rounding errors of a layer that is as good as constant would drown all others.
+    varies = spreads > MIN_SPREAD * np.abs(sample).mean(axis=(0, 1)) + 1e-6
+    return np.where(varies, 1 / spreads.clip(min=1e-6), 0).astype(REAL)
 
 
 def likeliest_weights(

@@ -46,7 +46,7 @@ def kinds(advice: pd.DataFrame, situations: dict[str, str], display_names: dict[
             for is_useful, points in own[own.judging == judged].groupby(own.advice.isin(USEFUL)):
                 style = {"marker": look["marker"], "edgecolor": look["color"], "linewidth": 0.6}
                 style["facecolor"] = look["color"] if is_useful else "none"
-                label = f"{judged}: {'useful' if is_useful else 'not shown to be'}"
+                label = f"{judged}: {'useful' if is_useful else 'all others'}"
                 handles[label] = axes.scatter(points.gain, points.kind.map(names.index) + offset, s=11, **style)
         axes.axvline(0, color="black", linewidth=0.6)
         axes.set_yticks(range(len(names)), names)
@@ -54,8 +54,9 @@ def kinds(advice: pd.DataFrame, situations: dict[str, str], display_names: dict[
         axes.set_title(situations[split].capitalize(), loc="left", pad=3)
         axes.grid(axis="x")
     grid[-1].set_xscale("symlog", linthresh=1, linscale=1)
+    grid[-1].set_xlim(min(2 * rows.gain.min(), -0.5), max(2 * rows.gain.max(), 1))
     grid[-1].xaxis.set_major_formatter("{x:g}")
     grid[-1].set_xlabel("Gain in percent (logarithmic beyond 1)")
     legend(figure, [handles[label] for label in sorted(handles)], sorted(handles))
     caption = f"What each feature gains {display_names.get(algorithm, algorithm)}, by kind and situation."
-    return Plot("kinds", figure, f"{caption} A point is one feature of one data set.")
+    return Plot("kinds", figure, f"{caption} A point is one feature of one data set; useful means keep or replaceable.")
