@@ -43,8 +43,10 @@ def test_a_run_with_a_failed_cell_on_a_desktop_on_a_phone_on_paper_and_in_an_art
 
     text = opened(page, "out", 1920)
     headline = page.locator(".headline").first.inner_text()
-    assert "more features, 2 to 8" in headline and f"falls by {1 - most / fewest:.1%}, from {fewest:.4f}" in headline
-    assert "3 cells failed (broken)" in text and "those of feature-expansion-with-both, income" in text
+    assert (
+        "more features, from 2 to 8" in headline and f"falls by {1 - most / fewest:.1%}, from {fewest:.4f}" in headline
+    )
+    assert "3 cells failed (broken)" in text and "feature-expansion-with-both plus income" in text
     assert (
         page.locator("#rmse tr:has-text('Baseline') td")
         .nth(1)

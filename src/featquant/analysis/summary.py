@@ -50,6 +50,11 @@ class Summary:
         table = pd.DataFrame({name: [self.mean(each, name) for each in algorithms] for name in sets}, dtype=float)
         return table.mean(skipna=False)
 
+    def on_other_rows(self) -> list[str]:
+        """The sets whose rows differ from those of the smallest."""
+        sets = self.study.feature_sets
+        return [name for name in self.sets if sets[name].rows != sets[self.sets[0]].rows]
+
     def with_features(self) -> list[str]:
         """The algorithms that use features and have a result on every set."""
         return [name for name in self._on_every_set() if self.specs[name].uses_features]

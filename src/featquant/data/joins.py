@@ -14,6 +14,7 @@ from featquant.errors import InputError
 
 _WHOLE = re.compile(r"0*(\d+)(\.0*)?")
 MAX_CONFLICTS = 0.1
+KEEP_EVERY_ROW = {"list", "count", "join"}
 _LOOSE = {"integer": Match(integer=True), "ignore_case": Match(ignore_case=True)}
 
 
@@ -43,7 +44,8 @@ def join(source: Source, side: SideTable, values: Iterable[object]) -> tuple[pd.
     keys = keys[table.index]
     if keys.is_unique and not any(column.aggregate for column in side.columns.values()):
         return table.set_axis(keys).reindex(wanted), matched
-    _note_conflicts(source, side, keys, table)
+    if not {column.aggregate for column in side.columns.values()} <= KEEP_EVERY_ROW:
+        _note_conflicts(source, side, keys, table)
     folded = {name: _fold(source, table[name], keys.rename(side.key), column) for name, column in side.columns.items()}
     counts = {name: 0 for name, column in side.columns.items() if column.aggregate == "count"}
     return pd.DataFrame(folded, index=keys.unique()).reindex(wanted).fillna(counts), matched

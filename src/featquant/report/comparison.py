@@ -98,14 +98,14 @@ class Comparison:
             return f"{counted(len(self.folders), 'run')} side by side. None has two feature sets to compare."
         gains = self.gains.dropna(subset="gain")
         start = f"Across {counted(len(self.folders), 'run')}, features gain"
-        if gains.split.nunique() == 1:
-            low, high = (gains.loc[at] for at in (gains.gain.idxmin(), gains.gain.idxmax()))
-            ends = [f"{_share(row.gain)} ({row.algorithm} in {row.run})" for row in (low, high)]
-            return f"{start} from {ends[0]} to {ends[1]}."
         by_situation, parts = gains.groupby([across.judging(gains), "split"]), []
         # A situation that few of the runs have says more of their data than of itself.
         counts = by_situation.run.nunique()
         medians = by_situation.gain.median()[2 * counts > counts.groupby(level=0).transform("max")]
+        if medians.groupby(level=0).size().min() == 1:
+            low, high = (gains.loc[at] for at in (gains.gain.idxmin(), gains.gain.idxmax()))
+            ends = [f"{_share(r.gain)} ({r.algorithm} in {r.run}, for {SITUATIONS[r.split]})" for r in (low, high)]
+            return f"{start} from {ends[0]} to {ends[1]}."
         for judged in medians.index.unique(0)[::-1]:
             best = medians[judged].idxmax()
             parts.append(f"in {judged} for {SITUATIONS[best]}, by a median of {_share(medians[judged][best])}")

@@ -28,7 +28,7 @@ def of_more_features(analysis: Analysis) -> list[str]:
     if len(summary.sets) < 2 or not (members := summary.with_features()):
         return []
     fewest, most = (summary.sizes[summary.sets[at]] for at in (0, -1))
-    step = f"With more features, {fewest} to {most} of them,"
+    step = f"With more features, from {fewest} to {most},"
     if fewest == most:
         step = f"From the features of {summary.sets[0]} to those of {summary.sets[-1]},"
     who = f"the {metric.label} of {members[0]}"
@@ -44,8 +44,7 @@ def of_more_features(analysis: Analysis) -> list[str]:
 
 
 def of_means(analysis: Analysis) -> list[str]:
-    study, summary = analysis.study, analysis.summary
-    sentences = []
+    summary, sentences = analysis.summary, []
     for each in (summary, analysis.list_summary):
         if each and each.means:
             best, extreme = each.best(), "lowest" if each.metric.lower_is_better else "highest"
@@ -57,8 +56,7 @@ def of_means(analysis: Analysis) -> list[str]:
         if any(summary.specs[member].uses_features for member in members) and members != everyone:
             change, _ = _from_fewest_to_most(summary, members)
             sentences.append(f"{name} ({and_list(members)}): {summary.metric.label} {change}.")
-    sets = study.feature_sets
-    if other_rows := [name for name in summary.sets if sets[name].rows != sets[fewest].rows]:
+    if other_rows := summary.on_other_rows():
         sentences.append(f"Scored on other rows than {fewest}: {and_list(other_rows)}.")
     return sentences
 

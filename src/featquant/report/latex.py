@@ -31,7 +31,7 @@ LINE, GAP = 27.0, 0.75
 # Text is wrapped to no less than this, and the names of rows to no more than that where the values need the room.
 MIN_TEXT, MAX_NAME = 4.5, 9
 # A float holds up to so many lines. A longer table comes in pieces, between which a column or page may end.
-FLOAT_LINES, PIECE_LINES = 40, 12
+FLOAT_LINES, PIECE_LINES = 40, 16
 OUR_WORDS = {
     *("algorithm", "algorithms", "category", "feature", "features", "feature set", "situation", "against", "when"),
     *("advice", "change", "interval", "verdict", "metric", "length", "holds", "claim", "ours", "published"),
@@ -107,8 +107,10 @@ def _blocks(name: _Column, others: list[_Column]) -> Iterator[list[_Column]]:
             break
     for block in blocks:
         spare = max(0, LINE + GAP - sum(each.narrowest + GAP for each in block))
-        for left, column in enumerate(sorted(block, key=lambda each: each.widest - each.narrowest)):
-            extra = min(column.widest - column.narrowest, spare / (len(block) - left))
+        wanting = sorted(block, key=lambda each: each.widest - each.narrowest)
+        needs = [each.widest - each.narrowest + 1e-6 for each in wanting]
+        for at, column in enumerate(wanting):
+            extra = min(needs[at], spare * needs[at] ** 0.5 / sum(need**0.5 for need in needs[at:]))
             column.width, spare = column.narrowest + extra + 1e-6, spare - extra
         yield block
 
@@ -124,14 +126,15 @@ def _pieces(block: list[_Column], groups: list[str], most: int) -> Iterator[tupl
 
     rows: list[str] = []
     lines = 0
-    for at, group in enumerate(groups):
-        if group and (not rows or group != groups[at - 1]):
+    filled = [at for at in range(len(groups)) if any(str(each.values[at]) for each in block[1:] or block)]
+    for before, at in zip([0, *filled], filled, strict=False):
+        if (group := groups[at]) and (not rows or group != groups[before]):
             title = rf"\raggedright\strut\itshape {escape(_breakable(group))}\strut"
             rows.append(rf"\multicolumn{{{len(block)}}}{{@{{}}p{{\fqwidth}}@{{}}}}{{{title}}} \\")
             lines += math.ceil(_ems(group) / LINE)
         rows.append(" & ".join(each.text(each.values[at]) for each in block) + r" \\")
         lines += max(each.lines(at) for each in block)
-        if lines >= most or at == len(groups) - 1:
+        if lines >= most or at == filled[-1]:
             yield tabular(rows), lines + 4
             rows, lines = [], 0
 
@@ -167,8 +170,10 @@ def to_latex(table: Table, label: str, display_names: dict[str, str], caveat: st
     # No wider than a column in a one-column article either, where it would be hard to follow a row.
     style += r"\edef\fqwidth{\the\dimexpr\ifdim\linewidth>260pt 260pt\else\linewidth\fi\relax}"
     is_float = sum(lines for _, lines in pieces(FLOAT_LINES)) <= FLOAT_LINES + 4
-    first, *rest = (text for text, _ in pieces(FLOAT_LINES if is_float else PIECE_LINES))
-    further = [rf"\par\medskip{text}" for text in rest]
+    first, *rest = [text for text, _ in pieces(FLOAT_LINES if is_float else PIECE_LINES)] or [""]
+    # Floats may come between the pieces of a long table.
+    continued = "" if is_float else rf"\tablename~\ref{{tab:{label}}}, continued\\*[2pt]"
+    further = [rf"\par\medskip{{}}{continued}{text}" for text in rest]
     if is_float:
         lines = [r"\begin{table}", r"\centering", caption, rf"\smallskip{style}", first, *further, r"\end{table}"]
     else:

@@ -10,6 +10,7 @@ from featquant.analysis.whole import Analysis
 from featquant.metrics import list_metrics
 from featquant.metrics.base import Metric
 from featquant.report.formats import Marked, Table
+from featquant.report.wording import and_list
 from featquant.study.designs import IDS
 
 SIGNIFICANT = f"paired test with Holm's correction, {ERROR_RATE:.1%} in each family"
@@ -49,6 +50,8 @@ def means(table: Table, analysis: Analysis) -> Table:
     title = f"Mean {metric.label} over folds ({metric.direction}); the best algorithm on each feature set is bold."
     if marks:
         title += f" * differs from the same algorithm on {analysis.study.display(smallest)} ({SIGNIFICANT})."
+    if others := analysis.summary.on_other_rows():
+        title += f" Scored on other rows, and so not tested: {and_list(list(map(analysis.study.display, others)))}."
     if analysis.study.baseline_algorithm and len(analysis.against_baseline):
         title += f" † differs from {analysis.study.display(analysis.study.baseline_algorithm)}."
     if any(not summary.specs[name].uses_features for name in names):

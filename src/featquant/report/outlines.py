@@ -79,7 +79,7 @@ class RunOutline(Outline):
         analysis = self.analysis
         more, means = findings.of_more_features(analysis), findings.of_means(analysis)
         headlines, rest = (more, means) if more else (means[:1], means[1:])
-        lead = [table for table in self.written if table.name in ("sets", "claims")]
+        lead = [table for name in ("sets", "claims") for table in self.written if table.name == name]
         return self._answer(headlines, KEPT, findings=rest + findings.of_tests(analysis), tables=lead)
 
     def tables(self) -> Iterator[Table]:

@@ -73,10 +73,10 @@ def feature_sets(summary: Summary) -> Table:
     sets, rows = {name: summary.study.feature_sets[name].features for name in summary.sets}, []
     for name, features in sets.items():
         inside = [other for other in sets if set(sets[other]) < set(features)]
-        parts = list(features)
+        holds = ", ".join(features)
         if base := max(inside, key=lambda other: len(sets[other]), default=None):
-            parts = [f"those of {base}", *(each for each in features if each not in sets[base])]
-        rows.append((name, len(features), ", ".join(parts)))
+            holds = f"{base} plus {', '.join(each for each in features if each not in sets[base])}"
+        rows.append((name, len(features), holds))
     shown = pd.DataFrame(rows, columns=["feature_set", "features", "holds"])
     data = shown.assign(holds=[", ".join(features) for features in sets.values()])
     return Table("sets", "What each feature set holds.", data, shown)
