@@ -41,6 +41,11 @@ COMMANDS = {
     "`run --top-n 10`, fold 1": _training("run", "lists", "--top-n 10 --folds 1", "top_n=10, folds=1"),
     "`ablate`, two folds": _training("ablate", "ablation", "--folds 1,2", "folds=[1, 2]"),
     "`curve`, fold 1": _training("curve", "curve", "--folds 1", "folds=1"),
+    "`compare`, run and ablation": (
+        "compare {out}/run {out}/ablation --out {out}/both",
+        "compare(['{out}/run', '{out}/ablation'], '{out}/both')",
+    ),
+    "`share`, the ablation": ("share {out}/ablation --out {out}/public", "share('{out}/ablation', '{out}/public')"),
 }
 
 

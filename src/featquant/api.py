@@ -59,7 +59,7 @@ def run(config: Config, *, dry_run: bool = False, **options: Unpack[RunOptions])
 
     Args:
         config: A study's path, the name of one that ships, or a dictionary such as `init` returns.
-        dry_run: Print the plan and its estimated time, and return None.
+        dry_run: Print the plan and its estimated time and memory, and return None.
         algorithms: Run only these. One that the study does not list is taken from the catalogue.
         feature_sets: Run only these.
         folds: Run only these, counted from 1.

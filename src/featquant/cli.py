@@ -93,7 +93,9 @@ def run(
     jobs: Annotated[int | None, typer.Option(help="Cells to run at once. By default, one a core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[Path | None, typer.Option(help="The results folder. By default, results/STUDY.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its estimated time.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the plan and its estimated time and memory.")
+    ] = False,
     placebo: Annotated[bool, typer.Option("--placebo", help="ablate: compare only with a shuffled copy.")] = False,
     splits: Annotated[
         str | None,

@@ -72,7 +72,7 @@ def advice_words(analysis: Analysis) -> dict[str, str]:
     used, label = set(analysis.advice.advice), analysis.metric.label
     words = {word: meaning for word, meaning in ADVICE.items() if word in used}
     words["change"] = f"{label} with the feature minus without it, on rows that the model was not trained on."
-    words["interval"] = "The range in brackets. It holds the true change, allowing for the number of features tested."
+    words["interval"] = "The range in brackets, which very likely holds the true change. It allows for many tests."
     if len(smallest := analysis.effects.smallest_effect):
         words["worth having"] = f"A change in {label} of at least {smallest_effect(analysis.study, smallest)}."
     return words | metric_words(analysis)

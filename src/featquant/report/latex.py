@@ -36,6 +36,7 @@ OUR_WORDS = {
     *("algorithm", "algorithms", "category", "feature", "features", "feature set", "situation", "against", "when"),
     *("advice", "change", "interval", "verdict", "metric", "length", "holds", "claim", "ours", "published"),
     *("difference", "seconds", "fold", "chosen", "order", "owner", "percent", "value", "effect", "run", "data", "kind"),
+    "judging",
 }
 NUMBER = re.compile(r"[-+<\[\d.,%± \]]*(\d to [-+\d.%]+)?")
 # Roughly, in Computer Modern. All other characters are as wide as a digit.
