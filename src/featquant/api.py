@@ -15,9 +15,9 @@ from featquant.cells.store import Store
 from featquant.commands import comparing, exporting, sharing
 from featquant.commands.checking import check_study
 from featquant.commands.custom_metrics import try_custom_metrics
-from featquant.commands.drafting.situations import allowed_splits
 from featquant.commands.execution import Execution
 from featquant.commands.preparing import Prepared, prepare
+from featquant.commands.situations import allowed_splits
 from featquant.config import catalogue
 from featquant.errors import InputError, MissingDataError, unknown_name
 from featquant.results import Compared, Results

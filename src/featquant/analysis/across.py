@@ -12,7 +12,6 @@ from featquant.analysis.summary import Summary
 from featquant.study.designs import IDS, WHOLE
 from featquant.study.model import Study
 
-PLACE = ["run", "data", "split"]
 FAMILIES = {
     **dict.fromkeys(("category", "labels"), "categories"),
     **dict.fromkeys(("number", "date"), "numbers"),
@@ -70,8 +69,7 @@ def gains(folders: list[Folder]) -> pd.DataFrame:
                 continue
             row = place | {"algorithm": algorithm, "features": summary.sizes[most] - summary.sizes[fewest]}
             row |= {"fewest": before, "most": after, "gain": _gain(summary, after - before, before)}
-            sets = folder.study.feature_sets
-            row["same_rows"] = sets[fewest].rows == sets[most].rows
+            row["same_rows"] = most not in summary.on_other_rows()
             singles = [c for c in folder.study.contrasts() if c.family == "add" and c.labels.get("comparison")]
             alone = {c.labels["feature"]: summary.mean(algorithm, c.with_set) for c in singles}
             if scored := {name: _gain(summary, s - before, before) for name, s in alone.items() if s is not None}:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from featquant.analysis.advice import COLUMNS
 from featquant.analysis.stored import StoredRun
@@ -47,7 +46,7 @@ def read_folder(path: Path, label: str, data: str | None = None) -> Folder:
             advice = (
                 _read_csv(path / "advice.csv") if (path / "advice.csv").is_file() else pd.DataFrame(columns=COLUMNS)
             )
-        except (ValueError, LookupError, TypeError, ValidationError) as error:
+        except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"{path} is not the folder of a run, or is damaged. Try `featquant report`.") from error
     else:
         analysis = Analysis(StoredRun(path))

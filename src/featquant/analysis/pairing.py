@@ -8,6 +8,7 @@ import pandas as pd
 
 from featquant.analysis.intervals import Change, Clusters, change
 from featquant.analysis.stored import Situation, StoredCell, StoredRun
+from featquant.data.rows import Rows
 from featquant.metrics.base import Metric, Shares
 
 # One algorithm's entries, one for each seed, and a feature set or a placebo.
@@ -83,8 +84,8 @@ class Pairing:
         by_fold = [self.run.truth(key) for key in truths]
         truth = pd.concat(by_fold, ignore_index=True)
         users, items = (pd.factorize(truth[owner])[0] for owner in ("user", "item"))
-        both = users << 32 | items
-        pairs = pd.factorize(both)[0] if (np.diff(np.sort(both)) == 0).any() else None
+        rows = Rows(users, items)
+        pairs = pd.factorize(rows.pairs())[0] if rows.n_repeats() else None
         folds = np.repeat(np.arange(len(by_fold)), list(map(len, by_fold)))
         days = truth.day.to_numpy() if "day" in truth else None
         return truth, Clusters(users, items, pairs, folds, days, self.situation.split.unseen is not None)

@@ -96,8 +96,9 @@ class Analysis:
         table = self._advice_from(self.effects)
         among = self._advice_from(self.where_known)[[*place, "advice"]].rename(columns={"advice": "advice_where_known"})
         smallest = (self.study.data.scale[1] - self.study.data.scale[0]) / 400
+        useful = self.profiles.merge(table[table.advice.isin(USEFUL)][place])
         does = profiles.ways_of(self.run)
-        does |= {key: profiles.in_words(rows, smallest) for key, rows in self.profiles.groupby(place)}
+        does |= {key: profiles.in_words(rows, smallest) for key, rows in useful.groupby(place)}
         table["does"] = [
             does.get(key) if advice in USEFUL else None
             for key, advice in zip(map(tuple, table[place].to_numpy()), table.advice, strict=True)

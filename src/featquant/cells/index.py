@@ -37,7 +37,7 @@ def record_plan(store: Store, plan: Plan, provenance: dict[str, Any]) -> None:
         items = digest(ids.tolist())
         store.save_truth(items, lambda: pd.DataFrame({"item": ids}))
     index = {
-        "study": plan.study.model_copy(update={"data": plan.dataset.spec, "slurm": None}).plain(),
+        "study": plan.study.model_copy(update={"slurm": None}).plain(),
         "cells": list(map(entry, plan.cells)),
         "placebo_cells": list(map(entry, plan.placebo_cells)),
         "importance": plan.forest and plan.forest.key,

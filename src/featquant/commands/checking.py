@@ -49,7 +49,7 @@ def check_study(plan: Plan) -> Iterator[str]:
 def _ratings(plan: Plan) -> Iterator[str]:
     data = plan.dataset
     users, items, ratings = len(data.tables["user"]), len(data.tables["item"]), len(data.ratings)
-    repeats = np.count_nonzero(np.diff(np.sort(Rows(data.users, data.items).pairs())) == 0)
+    repeats = Rows(data.users, data.items).n_repeats()
     low, high = data.spec.scale
     size = f"{ratings:,} {data.spec.feedback} by {users:,} users of {items:,} items"
     yield f"{data.spec.name}: {size}. {data.spec.caveat}".strip()

@@ -36,8 +36,8 @@ def prepare(
     data = load_dataset(study.data, path.parent)
     # The data may be a substitute, with fewer columns.
     study = study.model_copy(update={"data": data.spec})
-    needed = {column for feature in study.features.values() for column in feature.columns()}
-    if lacking := needed - {*OWNERS, *data.spec.column_types()}:
+    made_of = {name: set(feature.columns()) for name, feature in study.features.items()}
+    if lacking := set().union(*made_of.values()) - {*OWNERS, *data.spec.column_types()}:
         raise InputError(f"{data.spec.name} has no column '{min(lacking)}'. Get the original files.")
     used = {name for each in study.feature_sets.values() for name in each.features}
     reasons = leaking_columns(data, {column for name in used for column in study.features[name].columns()})
@@ -50,6 +50,5 @@ def prepare(
     changes: dict[str, object] = {"design": study.design.model_copy(update={"leaks": leaks})}
     for owner in OWNERS:
         own = set(data.tables[owner])
-        made_of = {name: set(each.columns()) for name, each in study.features.items()}
         changes[f"{owner}_features"] = [name for name, columns in made_of.items() if columns and columns <= own]
     return Prepared(study.model_copy(update=changes), data, path)

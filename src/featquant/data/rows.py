@@ -38,6 +38,10 @@ class Rows:
     def pairs(self) -> np.ndarray:
         return self.users.astype(np.int64) << 32 | self.items
 
+    def n_repeats(self) -> int:
+        """How many rows repeat an earlier row's pair. Sorting is faster than hashing millions of them."""
+        return int(np.count_nonzero(np.diff(np.sort(self.pairs())) == 0))
+
     def askers(self) -> np.ndarray:
         """Rows with the same number share a list."""
         return self.users if self.requests is None else self.requests

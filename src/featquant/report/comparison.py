@@ -64,7 +64,7 @@ class Comparison:
         conditions = " ".join(
             [f"Budget: {budgets}. Version: {versions}. {counted(len(self.folders), 'run')}.", *caveats]
         )
-        words = WORDS | ({word: ADVICE[word] for word in ADVICE} if len(self.advice) else {})
+        words = WORDS | (ADVICE if len(self.advice) else {})
         headline, *findings = self.findings()
         answer = Answer([headline], caveats, findings=findings, tables=tables[:1], words=words, notes=[conditions])
         page = {"name": name, "subtitle": "", "description": ", ".join(each.label for each in self.folders)}

@@ -26,10 +26,11 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\u200b": r"\allowbreak{}",
     "\n": " ",
 }
+_TRANSLATION = str.maketrans(_ESCAPES)
 # In ems of 8 points: a column of LaTeX's own two-column article, which is narrower than ACM's or IEEE's.
 LINE, GAP = 27.0, 0.75
-# Text is wrapped to no less than this, and the names of rows to no more than that where the values need the room.
-MIN_TEXT, MAX_NAME = 4.5, 9
+# Text is wrapped to no less than this, and columns go below one another rather than get less than that.
+MIN_TEXT, ROOMY_TEXT = 4.5, 9
 # A float holds up to so many lines. A longer table comes in pieces, between which a column or page may end.
 FLOAT_LINES, PIECE_LINES = 40, 16
 OUR_WORDS = {
@@ -45,7 +46,7 @@ _WIDTHS = dict.fromkeys(" .,:;'[]ijlftrs()-", 0.36) | dict.fromkeys("mw%+<±=\u2
 
 def escape(text: object) -> str:
     """A minus sign is set as one, so that no line ends between it and its number."""
-    return re.sub(r"(?<![\w.+-])-(?=\.?\d)", "\u2212", str(text)).translate(str.maketrans(_ESCAPES))
+    return re.sub(r"(?<![\w.+-])-(?=\.?\d)", "\u2212", str(text)).translate(_TRANSLATION)
 
 
 def _ems(value: object) -> float:
@@ -99,7 +100,7 @@ def _blocks(name: _Column, others: list[_Column]) -> Iterator[list[_Column]]:
     """Columns that do not fit side by side go below one another, in even blocks that repeat the rows' names."""
 
     def least(column: _Column) -> float:
-        return max(column.narrowest, min(column.widest, MAX_NAME if column is name else MIN_TEXT * 2))
+        return max(column.narrowest, min(column.widest, ROOMY_TEXT))
 
     for count in range(1, len(others) + 2):
         size = max(1, math.ceil(len(others) / count))
@@ -170,8 +171,9 @@ def to_latex(table: Table, label: str, display_names: dict[str, str], caveat: st
     style = r"\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{3pt}"
     # No wider than a column in a one-column article either, where it would be hard to follow a row.
     style += r"\edef\fqwidth{\the\dimexpr\ifdim\linewidth>260pt 260pt\else\linewidth\fi\relax}"
-    is_float = sum(lines for _, lines in pieces(FLOAT_LINES)) <= FLOAT_LINES + 4
-    first, *rest = [text for text, _ in pieces(FLOAT_LINES if is_float else PIECE_LINES)] or [""]
+    as_float = pieces(FLOAT_LINES)
+    is_float = sum(lines for _, lines in as_float) <= FLOAT_LINES + 4
+    first, *rest = [text for text, _ in (as_float if is_float else pieces(PIECE_LINES))] or [""]
     # Floats may come between the pieces of a long table.
     continued = "" if is_float else rf"\tablename~\ref{{tab:{label}}}, continued\\*[2pt]"
     further = [rf"\par\medskip{{}}{continued}{text}" for text in rest]

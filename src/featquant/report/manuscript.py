@@ -81,8 +81,8 @@ def differences(table: Table, what: str, direction: str) -> Table:
     data, names = table.data, table.shown.iloc[:, : table.n_names]
     by_placebo = data["control" if "control" in data else "against"] == "placebo"
     changes = [
-        Marked(f"{delta:+z.4f}", marks=VERDICT_MARKS[verdict] + ("‡" if shuffled else ""))
-        for delta, verdict, shuffled in zip(data.delta, data.verdict, by_placebo, strict=True)
+        Marked(text, marks=VERDICT_MARKS[verdict] + ("‡" if shuffled else ""))
+        for text, verdict, shuffled in zip(table.shown.change, data.verdict, by_placebo, strict=True)
     ]
     intervals = _intervals(data)
     # The name with the most values stays in the rows, so that the others make few headings.
@@ -108,10 +108,8 @@ def advice(table: Table, analysis: Analysis) -> Table:
     data = table.data
     shown = table.shown[["algorithm", "situation", "advice", "feature"]].assign(
         change=[
-            Marked(
-                "" if pd.isna(row.delta) else f"{row.delta:+z.4f}", row.advice == "keep", "*" * (row.advice in USEFUL)
-            )
-            for row in data.itertuples()
+            Marked(text, word == "keep", "*" if word in USEFUL else "")
+            for text, word in zip(table.shown.change, data.advice, strict=True)
         ],
         interval=_intervals(data),
     )

@@ -104,9 +104,7 @@ def _write_files(folder: Path, contents: Contents) -> list[str]:
         texts |= {
             f"tables/{table.name}.csv": to_csv(table.data.assign(conditions=conditions)),
             f"tables/{table.name}.md": to_markdown(table.shown, f"{table.title} {conditions}"),
-            f"tables/{table.name}.tex": latex.to_latex(
-                table, label, contents.display_names, contents.caveat, conditions
-            ),
+            f"tables/{table.name}.tex": latex.to_latex(table, label, contents.display_names, caveat, conditions),
         }
     if paragraph := contents.page.get("methods"):
         texts["tables/methods.md"] = f"{markdown_text(paragraph)}\n\n{markdown_text(conditions)}\n"

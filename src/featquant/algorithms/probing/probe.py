@@ -15,6 +15,7 @@ from featquant.algorithms.probing.variational import REAL
 from featquant.algorithms.traits import Traits
 from featquant.config.dataset import OWNERS
 from featquant.config.document import Strict
+from featquant.data.rows import Rows
 from featquant.features.inputs import CODED, Block, Inputs
 
 # A user has a mood for each stretch of time that holds so many of everyone's ratings.
@@ -23,7 +24,7 @@ CORRECTION_ROUNDS = 3
 
 
 def _pairs(rows: Inputs) -> np.ndarray:
-    return rows.users.astype(np.int64) << 32 | rows.items
+    return Rows(rows.users, rows.items).pairs()
 
 
 class Probe(OwnAlgorithm):
@@ -113,7 +114,7 @@ class Probe(OwnAlgorithm):
         train = self.train
         varied = [block for block in contexts if block.kind not in CODED and self._columns(block).varies]
         terms: list[Term] = [Regression(partial(self._row_tables, [b.name for b in varied]), train)] if varied else []
-        if self.once("has repeats", lambda: (np.diff(_pairs(train)) == 0).any()):
+        if self.once("has repeats", Rows(train.users, train.items).n_repeats):
             terms.append(GroupEffects(self.once("pairs", lambda: Grouping(_pairs, train))))
         for block in contexts:
             if block.kind in CODED:

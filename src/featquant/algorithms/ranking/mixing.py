@@ -77,19 +77,28 @@ def near_weights(
         for at, (layers, is_candidate, is_wanted) in enumerate(batches()):
             scores = np.where(is_candidate, mixed(layers, (weights * scales).astype(REAL), len(is_wanted)), -np.inf)
             tops.append(near := highest(scores, NEAR_FACTOR * metric.length))
-            is_real, is_hit = (np.take_along_axis(each, near, axis=1) for each in (is_candidate, is_wanted))
-            n_wanted = is_wanted.sum(axis=1, keepdims=True)
-            pools.append(Pool(gathered(layers, near), is_real.astype(REAL), (is_real & is_hit).astype(REAL), n_wanted))
+            pools.append(_pool_of(near, layers, is_candidate, is_wanted))
             if seen:
-                was_seen = np.zeros(is_candidate.shape, bool)
-                np.put_along_axis(was_seen, seen[at], True, axis=1)
-                listed = np.take_along_axis(near, highest(np.take_along_axis(scores, near, axis=1), metric.length), 1)
-                strangers.append(np.take_along_axis(is_candidate & ~was_seen, listed, axis=1).ravel())
+                strangers.append(_are_strangers(scores, near, seen[at], metric.length))
         if seen and np.concatenate(strangers).mean() < MAX_STRANGERS:
             break
         seen = list(map(np.hstack, zip(seen, tops, strict=True))) if seen else tops
         weights = likeliest_weights(joined(pools), scales, metric, first, NEAR_PENALTY * fits)
     return weights
+
+
+def _pool_of(items: np.ndarray, layers: list[np.ndarray], is_candidate: np.ndarray, is_wanted: np.ndarray) -> Pool:
+    is_real, is_hit = (np.take_along_axis(each, items, axis=1) for each in (is_candidate, is_wanted))
+    n_wanted = is_wanted.sum(axis=1, keepdims=True)
+    return Pool(gathered(layers, items), is_real.astype(REAL), (is_real & is_hit).astype(REAL), n_wanted)
+
+
+def _are_strangers(scores: np.ndarray, near: np.ndarray, seen: np.ndarray, length: int) -> np.ndarray:
+    """For each listed place: whether it holds a candidate that no fit has seen in that list."""
+    is_unseen = scores > -np.inf
+    np.put_along_axis(is_unseen, seen, False, axis=1)
+    listed = np.take_along_axis(near, highest(np.take_along_axis(scores, near, axis=1), length), axis=1)
+    return np.take_along_axis(is_unseen, listed, axis=1).ravel()
 
 
 def mixed(layers: list[np.ndarray], weights: np.ndarray, n_lists: int) -> np.ndarray:

@@ -23,8 +23,8 @@ from featquant.commands.drafting.parts import (
     side_part,
 )
 from featquant.commands.drafting.settings import Settings, with_option
-from featquant.commands.drafting.situations import allowed_splits
 from featquant.commands.drafting.writing import SCHEMA_FILE, to_yaml
+from featquant.commands.situations import allowed_splits
 from featquant.config.dataset import OWNERS, is_frame
 from featquant.data.dataset import load_dataset
 from featquant.data.leaks import leaking_columns

@@ -11,6 +11,7 @@ from featquant.analysis.subsets import BANDS, band_name
 from featquant.config.dataset import OWNERS
 from featquant.metrics.base import Metric
 from featquant.report.figures.canvas import SMALL, Plot, legend, looks, panels, short, wrapped
+from featquant.report.tables import SETTINGS
 from featquant.study.model import Study
 
 GREY = "#e4e4e4"
@@ -58,14 +59,14 @@ def _best_first(table: pd.DataFrame, metric: Metric) -> list[str]:
 
 def features(effects: pd.DataFrame, study: Study) -> Iterator[Plot]:
     """A figure for each situation."""
-    titles, metric = {"add": "Added to the ids", "drop": "Beside all others"}, study.main_metric
+    metric = study.main_metric
     for at, (split, own) in enumerate(effects.groupby("split", sort=False)):
         shown = _best_first(own, metric)[:MAX_FEATURES]
         situation = study.situations[split].situation
         caption = f"For {situation}: the change in {metric.label} that each feature brings, with its interval."
         if len(shown) < own.feature.nunique():
             caption += f" The best {len(shown)} are shown."
-        parts = {titles[kind]: rows for kind, rows in own[own.feature.isin(shown)].groupby("comparison")}
+        parts = {SETTINGS[kind].capitalize(): rows for kind, rows in own[own.feature.isin(shown)].groupby("comparison")}
         name = f"effects_{split.replace('-', '_')}" if at else "effects"
         yield _forests(parts, "feature", shown, study, name, caption)
 

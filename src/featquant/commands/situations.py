@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from featquant.cells.folds import Folds
 from featquant.data.dataset import Dataset
 from featquant.data.rows import Rows
@@ -24,7 +22,8 @@ def allowed_splits(study: Study, data: Dataset) -> list[str]:
     ]
     candidates = ["time"]
     is_of_ratings = data.spec.interactions is None
-    if is_of_ratings and len(np.unique(Rows(data.users, data.items).pairs())) <= (1 - MIN_REPEATS) * len(data.ratings):
+    n_rows = len(data.ratings)
+    if is_of_ratings and n_rows - Rows(data.users, data.items).n_repeats() <= (1 - MIN_REPEATS) * n_rows:
         candidates.append("new-context")
     for name in candidates:
         # Such a split refuses data without a time or a context, or that leaves a fold empty.
