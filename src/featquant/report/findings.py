@@ -117,7 +117,7 @@ def of_quantity(analysis: Analysis) -> list[str]:
             continue
         total, whole = best.index[-1], best.iloc[-1]
         margin = analysis.study.smallest_effect_on(metric, best[0])
-        needed = next(count for count, score in best.items() if metric.as_loss(score - whole) < margin)
+        needed = next((count for count, score in best.items() if metric.as_loss(score - whole) < margin), total)
         ends = f"{metric.label} is {best[0]:.4f} on the ids and {whole:.4f} with all {counted(total, 'feature')}"
         if not needed:
             sentences.append(f"{algorithm} gains nothing worth having from the features: {ends}.")
