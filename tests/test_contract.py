@@ -145,3 +145,18 @@ def test_knn_on_too_many_users_refuses_before_allocating(workers, task):
     outcome = run(workers, quick("knn-baseline"), problem)
     assert outcome.status == "failed"
     assert "150,000 users would take 540.0 GB" in outcome.message
+
+
+def test_dropout_drops_its_share_anew_in_each_step_and_nothing_in_prediction():
+    need_algorithm("wide-deep")
+    import torch
+
+    from featquant.algorithms.neural.fields import Dropout
+
+    torch.manual_seed(0)
+    dropout, ones = Dropout(0.2), torch.ones(64, 32)
+    steps = torch.stack([dropout(ones) for _ in range(400)])
+    assert steps.unique().tolist() == [0, 1.25]
+    assert (steps.mean(0) - 1).abs().max() < 0.15
+    assert ((steps[1:] == 0) & (steps[:-1] == 0)).float().mean() == pytest.approx(0.2**2, abs=0.005)
+    assert dropout.eval()(ones) is ones

@@ -66,6 +66,9 @@ algorithms:
       params:
         estimator_list: [lgbm]
         sample: false
+        # Like the other two, it keeps the model that it searched with, from 95% of the rows.
+        split_ratio: 0.05
+        retrain_full: false
         # 2,047 bins tell ids apart; FLAML's own space ends at 1,023.
         custom_hp: {lgbm: {log_max_bin: {domain: 11}}}
         starting_points:

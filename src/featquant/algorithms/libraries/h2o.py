@@ -25,11 +25,11 @@ class H2O(Algorithm):
     def configure(self, params: dict[str, Any]) -> None:
         reject_unknown(params, {"validation_share", "algo_parameters", *parameter_names(H2OAutoML)})
         self.validation_share = params.pop("validation_share", None)
-        fixed = {"sort_metric": "RMSE", "stopping_metric": "RMSE", "seed": self.context.seed}
-        self.options = fixed | {"max_runtime_secs": math.ceil(self.spec.seconds or 0)} | params
+        fixed = {"sort_metric": "RMSE", "stopping_metric": "RMSE", "seed": self.context.seed, "verbosity": None}
+        self.options: dict[str, Any] = fixed | {"max_runtime_secs": math.ceil(self.spec.seconds or 0)} | params
 
     def fit(self, train: Inputs, ratings: np.ndarray) -> None:
-        self.server = start_server(self.context.scratch)
+        self.server = start_server(self.context.scratch, self.options["max_runtime_secs"])
         table = np.column_stack([train.matrix(), ratings])
         if self.validation_share:
             kept, held_out = train.validation(self.validation_share, self.context.seed)
@@ -53,7 +53,7 @@ class H2O(Algorithm):
         path = self.context.scratch / f"{name}.csv"
         csv.write_csv(pa.table({f"c{at}": column for at, column in enumerate(matrix.T)}), path)
         # Left to guess, H2O can type a column differently in each frame.
-        return h2o.upload_file(str(path), header=1, sep=",", col_types=["numeric"] * matrix.shape[1])
+        return h2o.import_file(str(path), header=1, sep=",", col_types=["numeric"] * matrix.shape[1])
 
     def close(self) -> None:
         if self.server:

@@ -13,15 +13,21 @@ from uuid import uuid4
 
 import h2o
 from h2o.exceptions import H2OConnectionError, H2OServerError
+from h2o.utils.progressbar import ProgressBar
 
 from featquant.errors import CellError
 
 HOST = "127.0.0.1"
 JAR = Path(h2o.__file__).parent / "backend" / "bin" / "h2o.jar"
 START_SECONDS = 120
+# In a shorter search, Java's optimising compiler takes more of the one core than it gives back.
+SHORT_SECONDS = 60
+# The client learns that a job is done from its progress bar, which would ask up to five seconds apart.
+ProgressBar.MIN_PROGRESS_CHECK_INTERVAL, ProgressBar.MAX_PROGRESS_CHECK_INTERVAL = 0.05, 0.25
+ProgressBar.FINISH_DELAY = 0.01
 
 
-def start_server(folder: Path) -> subprocess.Popen[bytes]:
+def start_server(folder: Path, search_seconds: int) -> subprocess.Popen[bytes]:
     """Start a JVM and connect the h2o module to it. The caller kills the process."""
     port, name = _free_port_pair(), uuid4().hex
     # A list of peers that names only this JVM stops it from multicasting for others.
@@ -33,6 +39,7 @@ def start_server(folder: Path) -> subprocess.Popen[bytes]:
     java = [
         *("java", "-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={folder}"),
         *("-Dsys.ai.h2o.telemetry.disabled=true", "-Dsys.ai.h2o.automl.algo_parameters.all.enabled=true"),
+        *(["-XX:TieredStopAtLevel=1"] if 0 < search_seconds < SHORT_SECONDS else []),
     ]
     options = [
         *("-name", name, "-ip", HOST, "-web_ip", HOST, "-port", str(port), "-flatfile", str(peers)),

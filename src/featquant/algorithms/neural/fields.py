@@ -77,10 +77,28 @@ def id_positions(rows: Inputs, owner: str) -> np.ndarray:
     return rows.lookups[lookup]
 
 
+class Dropout(nn.Module):
+    """Each mask is a random stretch of one long mask. On a CPU, drawing new ones takes a third of the training."""
+
+    STARTS = 2**18
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self.share, self.mask = share, torch.empty(0)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        if len(self.mask) < (needed := self.STARTS + values.numel()):
+            self.mask = nn.functional.dropout(values.new_ones(needed), self.share)
+        start = int(torch.randint(self.STARTS, ()))
+        return values * self.mask[start : start + values.numel()].view_as(values)
+
+
 def perceptron(width: int, settings: NetworkSettings) -> nn.Sequential:
     layers: list[nn.Module] = []
     for size in settings.layers:
-        layers += [nn.Linear(width, size), nn.ReLU(), nn.Dropout(settings.dropout)]
+        layers += [nn.Linear(width, size), nn.ReLU(inplace=True), Dropout(settings.dropout)]
         width = size
     return nn.Sequential(*layers, nn.Linear(width, 1), nn.Flatten(0))
 
