@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from featquant import InputError
 from featquant.config import catalogue
-from featquant.config.dataset import DataSpec
+from featquant.config.dataset import DataSpec, Table
 from featquant.data.dataset import load_dataset
+from featquant.data.reading import Source
 from featquant.data.values import AmbiguousError, parse_dates, parse_numbers
 
 CLEAN = "user,item,rating,place\n007,a1,4.5,café crème\n7,b2,0,home\n007,b2,3,\n"
@@ -198,3 +199,17 @@ def test_catalogue_entries_read_their_publishers_layout(monkeypatch, name, colum
         Path(name, file).write_text(text, encoding="latin-1")
     data = load_dataset(catalogue.dataset(name), Path())
     assert (data.ratings.tolist(), data.column(column)[0]) == ([5], value)
+
+
+@given(st.lists(st.sampled_from(["plain", "break", "short", "long", "empty", "spaces"]), max_size=12), st.booleans())
+def test_each_row_keeps_its_line_whatever_stands_above_it(kinds, ends_in_separator):
+    texts = {"plain": "a,b", "break": 'a,"b\nc"', "short": "a", "long": "a,b,c,d", "empty": "", "spaces": "  "}
+    text, expected = "line,x,y\n", []
+    for kind in ["plain", *kinds]:
+        line = text.count("\n") + 1
+        expected += [line] if kind in ("plain", "break") else []
+        end = "," if ends_in_separator and kind != "short" else ""
+        text += f"{texts[kind]}\n" if kind in ("empty", "spaces") else f"{line},{texts[kind]}{end}\n"
+    Path("r.csv").write_text(text)
+    rows = Source(Table(path="r.csv", separator=",", skip_broken=True), Path("r.csv")).read(["line", "x", "y"])
+    assert rows.index.tolist() == rows.line.astype(int).tolist() == expected

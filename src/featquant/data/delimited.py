@@ -14,6 +14,7 @@ from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from featquant.config.dataset import Table
+from featquant.data.typed import of_rows
 from featquant.errors import SettingError
 
 SEPARATORS = ("\t", "::", ";", "|", ",", " ")
@@ -33,9 +34,8 @@ class ExtraFieldsError(SettingError):
 
 class Delimited:
     def __init__(self, content: bytes, table: Table, fault: Fault) -> None:
-        """`content` is UTF-8."""
-        self.content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
-        self.table, self.fault = table, fault
+        """`content` is UTF-8, and its lines end in a line feed."""
+        self.content, self.table, self.fault = content, table, fault
         # The lines of the rows that had the wrong number of fields.
         self.broken: list[int] = []
         self._first_lines: dict[str, list[Line]] = {}
@@ -65,38 +65,31 @@ class Delimited:
         widths = Counter(len(row) for number, row in self.first_lines(separator) if number > after)
         parsed_width = max([width, *(each for each, _ in widths.most_common(1))])
         table, odd = self._parse(separator, after, parsed_width)
-        places = np.delete(np.arange(len(table) + len(odd)), [at for at, _ in odd])
-        breaks = np.zeros(len(table) + len(odd), np.int32)
-        breaks[[at for at, _ in odd]] = [text.count("\n") for _, text in odd]
-        by_column = [compute.count_substring(c, "\n").to_numpy() for c in table.columns] if b'"' in self.content else []
-        breaks[places] = sum(by_column)
-        lines = (
-            np.arange(after + 1, after + 1 + len(breaks), dtype=np.int32) + np.cumsum(breaks, dtype=np.int32) - breaks
-        )
-        for at, counts in enumerate(by_column):
-            spanning = np.flatnonzero(counts)[:SAMPLE_LINES]
-            texts = [separator * at + text for text in table[at].take(spanning).to_pylist()]
-            self._reject_swallowed_rows(texts, lines[places[spanning]], separator, parsed_width)
-
-        ragged = [(int(lines[at]), text, self._split(text, separator)[0][1]) for at, text in odd if text.strip()]
-        is_long = np.zeros(len(table), bool)
-        for column in table.columns[width:]:
-            is_long |= compute.not_equal(compute.utf8_trim_whitespace(column), "").to_numpy()
+        # How many lines each row takes.
+        steps = np.ones(len(table) + len(odd), np.int32)
+        places = np.delete(np.arange(len(steps)), list(odd))
+        breaks = [compute.count_substring(c, "\n").to_numpy() for c in table.columns] if b'"' in self.content else []
+        steps[places], steps[list(odd)] = 1 + sum(breaks), [1 + text.count("\n") for text in odd.values()]
+        lines = after + 1 + np.cumsum(steps, dtype=np.int32) - steps
+        filled = {int(lines[at]): text for at, text in odd.items() if text.strip()}
+        ragged = [(line, text, self._split(text, separator)[0][1]) for line, text in filled.items()]
         lines = lines[places]
-        if is_long.any():
-            long_rows = zip(lines[is_long].tolist(), table.filter(is_long).to_pylist(), strict=True)
-            ragged += [(line, "", list(row.values())) for line, row in long_rows]
-            table, lines = table.filter(~is_long), lines[~is_long]
-        table = table.select(range(width))
-        if fitted := {
-            line: row for line, text, fields in sorted(ragged) if (row := self._fit(line, text, fields, width))
-        }:
-            table = pa.concat_tables(
-                [table, pa.table(list(map(list, zip(*fitted.values(), strict=True))), table.column_names)]
-            )
-            lines = np.append(lines, list(fitted))
-            table, lines = table.take(np.argsort(lines)), np.sort(lines)
-        return table, lines
+        for at, spanning in enumerate(np.flatnonzero(each)[:SAMPLE_LINES] for each in breaks):
+            before, behind = separator * at, separator * (parsed_width - 1 - at)
+            texts = [before + text + behind for text in table[at].take(spanning).to_pylist()]
+            self._reject_swallowed_rows(texts, lines[spanning], separator, parsed_width)
+        for at in range(width, parsed_width):
+            is_long = compute.not_equal(compute.utf8_trim_whitespace(table[at]), "").to_numpy()
+            if is_long.any():
+                long_rows = zip(lines[is_long].tolist(), table.filter(is_long).to_pylist(), strict=True)
+                ragged += [(line, "", list(row.values())) for line, row in long_rows]
+                table, lines = table.filter(~is_long), lines[~is_long]
+        if not ragged:
+            return table.select(range(width)), lines
+        fitted = {line: self._fit(line, text, fields, width) for line, text, fields in sorted(ragged)}
+        table = pa.concat_tables([table.select(range(width)), of_rows(fitted.values(), width)])
+        lines = np.append(lines, list(fitted))
+        return table.take(np.argsort(lines)), np.sort(lines)
 
     def forget(self) -> None:
         """All but the first lines."""
@@ -112,8 +105,8 @@ class Delimited:
             rows.extend((reader.line_num, row) for row in reader)
         return rows or [(0, [text])]
 
-    def _parse(self, separator: str, after: int, width: int) -> tuple[pa.Table, list[tuple[int, str]]]:
-        """The rows of that width, and the place and text of each other."""
+    def _parse(self, separator: str, after: int, width: int) -> tuple[pa.Table, dict[int, str]]:
+        """The rows of that width, and the text of each other by its place."""
         content, mark = self.content, separator if len(separator) == 1 and separator.isascii() else UNIT_SEPARATOR
         if mark != separator:
             content = content.replace(separator.encode(), mark.encode())
@@ -122,10 +115,10 @@ class Delimited:
         elif f'{mark} "'.encode() in content:
             # Arrow takes a quote for one only at the very start of a field.
             content = re.sub(rf'({re.escape(mark)}) +(?="(?!"[^\n{re.escape(mark)}]))'.encode(), rb"\1", content)
-        odd: list[tuple[int, str]] = []
+        odd: dict[int, str] = {}
 
         def set_aside(row: Any) -> str:
-            odd.append((row.number - after - 1, row.text.replace(mark, separator)))
+            odd[row.number - after - 1] = row.text.replace(mark, separator)
             return "skip"
 
         names, quote = list(map(str, range(width))), '"' if self.table.quotes and len(separator) == 1 else False
@@ -150,26 +143,24 @@ class Delimited:
 
     def _reject_swallowed_rows(self, texts: list[str], lines: np.ndarray, separator: str, width: int) -> None:
         """A stray quote turns whole rows into one value. Prose with line breaks seldom has their shape."""
-        is_rows = [all(line.count(separator) == width - 1 for line in text.split("\n")[:-1]) for text in texts]
+        counts = [[line.count(separator) for line in text.split("\n") if line] for text in texts]
+        is_rows = [len(each) > 1 and set(each) == {width - 1} for each in counts]
         if 2 * sum(is_rows) > len(texts):
             message = f"a quote opens here and takes in the rows below. {QUOTE_CURE}"
             raise self.fault(int(lines[is_rows.index(True)]), message, "quotes=false")
 
-    def _fit(self, line: int, text: str, row: list[str], width: int) -> list[str] | None:
-        if not "".join(row).strip():
-            return None
-        if len(row) >= width and not "".join(row[width:]).strip():
-            return row[:width]
+    def _fit(self, line: int, text: str, row: list[str], width: int) -> list[str]:
+        """The fields to keep of a row with another number of them. With none, it counts as an empty row."""
+        if not "".join(row[width if len(row) >= width else 0 :]).strip():
+            return row
         fault = f"{len(row)} fields where {width} were expected."
         if '\\"' in text and not self.table.escape:
             raise self.fault(line, f"{fault} If a backslash escapes its quotes, set 'escape'.", "escape=\\")
         if text.count("\n") and not self.table.skip_broken:
             raise self.fault(line, f"{fault} {QUOTE_CURE}", "quotes=false")
         self.broken.append(line)
-        if trusted := self.table.trust_first:
-            return (row[:trusted] + [""] * width)[:width]
-        if self.table.skip_broken:
-            return None
+        if self.table.trust_first or self.table.skip_broken:
+            return row[: self.table.trust_first or 0]
         cause = "Does a value hold the separator?" if len(row) > width else "Is the row cut short, or split in two?"
         cure = "Mend it, or set 'skip_broken: true' to drop such rows, or 'trust_first' to keep their first fields."
         error = self.fault(line, f"{fault} {cause} {cure}", "skip_broken=true")

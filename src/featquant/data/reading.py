@@ -97,9 +97,9 @@ class Source:
         if not (self.table.encoding or encoding.startswith("utf")):
             cure = "If its letters look wrong, set 'encoding', such as cp1251."
             self.doubts.append(f"{self.name} is not UTF-8, and was read as {encoding}. {cure}")
-        content = text.removeprefix("\ufeff").encode(errors="replace")
+        content = text.removeprefix("\ufeff").encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if typed.OPENS_AS_JSON.match(content) or {".json", ".jsonl", ".ndjson"} & set(path.suffixes):
-            return typed.of_json(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+            return typed.of_json(content)
         return Delimited(content, self.table, self.error)
 
     def _decode(self, content: bytes) -> tuple[str, str]:
@@ -164,11 +164,8 @@ class Source:
                 self.doubts.append(f"{self.name}: {some}, the first on line {broken[0]}.")
             content.forget()
         elif isinstance(content, list):
-            rows = {number: row + [""] * width for number, row in content if number > after}
-            table = pa.table(
-                [pa.array([row[at] for row in rows.values()], pa.string()) for at in range(width)], [""] * width
-            )
-            lines = np.array(list(rows), int)
+            rows = {number: row for number, row in content if number > after}
+            table, lines = typed.of_rows(rows.values(), width), np.array(list(rows), int)
         else:
             table, lines = content, np.arange(1, len(content) + 1)
         empty = np.arange(len(table))

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,12 @@ def _flat(table: pa.Table) -> pa.Table:
     kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in table.schema.types]
     kinds = [pa.large_string() if kind == pa.string_view() else kind for kind in kinds]
     return pa.table([column.cast(kind) for column, kind in zip(table.columns, kinds, strict=True)], table.column_names)
+
+
+def of_rows(rows: Collection[list[str]], width: int) -> pa.Table:
+    """Rows of text, cut or padded to that width."""
+    columns = [[row[at] if at < len(row) else "" for row in rows] for at in range(width)]
+    return pa.table([pa.array(each, pa.string()) for each in columns], list(map(str, range(width))))
 
 
 def of_frame(frame: Any) -> pa.Table:
