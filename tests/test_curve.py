@@ -66,3 +66,16 @@ def test_algorithms_are_tested_against_the_baseline(study):
     assert results.analysis.against_baseline[["algorithm", "against", "verdict"]].values.tolist() == [
         ["linear", "mean", "helps"]
     ]
+
+
+def test_a_curve_is_worded_when_lists_score_nothing_on_the_ids():
+    """The test rows have two items that only an outsider chose in training."""
+    random = np.random.default_rng(0)
+    clicks = pd.DataFrame({"user": np.repeat(np.arange(40), 10), "item": (40 * random.random(400) ** 2).astype(int)})
+    clicks = pd.concat([clicks, pd.DataFrame({"user": 99, "item": [40, 41]})])
+    test = pd.DataFrame({"user": np.arange(40), "item": 40 + np.arange(40) % 2})
+    items = pd.DataFrame({"item": np.arange(42), "colour": np.arange(42) % 3 + 0.5})
+    config = featquant.init(clicks.drop_duplicates(), items=items, test=test, interactions=True)
+    results = featquant.curve(config)
+    assert results.quantity.query("features_added == 0")["ndcg@10"].eq(0).all()
+    assert "0.0000 on the ids" in " ".join(results.findings())

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import featquant
 from featquant.config.dataset import DataSpec
 from featquant.data.dataset import Dataset
 from featquant.data.leaks import leaking_columns
@@ -45,3 +46,14 @@ def test_grades_medians_and_shares_are_leaks(seed):
 def test_honest_columns_pass_even_where_they_tell_the_items_apart(ratings_an_item, strength):
     users, items, ratings, honest = rated(0, ratings_an_item, strength)
     assert not found(honest, users, items, ratings)
+
+
+def test_no_column_is_a_leak_where_the_means_are_equal_by_design():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"user": np.repeat(np.arange(200), 10), "rating": random.normal(size=2000).round(2)})
+    rows["item"] = (rows.user + 7 * np.tile(np.arange(10), 200)) % 200
+    rows["rating"] -= rows.groupby("user").rating.transform("mean")
+    users = pd.DataFrame({"user": np.arange(200), "age": random.integers(18, 70, 200)})
+    items = pd.DataFrame({"item": np.arange(200), "price": random.random(200)})
+    assert "age" in featquant.init(rows, users=users)["feature_sets"]["all"]
+    assert "price" in featquant.init(rows[["user", "item"]], items=items)["feature_sets"]["all"]

@@ -55,26 +55,29 @@ class NoiseScreen:
         known = np.flatnonzero(np.isfinite(values) & (self.counts > 0))
         if len(known) < MIN_OWNERS or not self.noise:
             return None
-        values, counts = values[known], self.counts[known]
-        if any(
-            self._explains_luck(each, self.means[known], counts)
-            for each in (values, values / counts, np.sqrt(abs(values)))
-        ):
+        values, means, counts = values[known], self.means[known], self.counts[known]
+        # Means that are equal by design, as of ratings centred for each user, have no luck to give away.
+        if self._leaves_no_luck(np.ones((len(known), 1)), means, counts):
+            return None
+        forms = (values, values / counts, np.sqrt(abs(values)))
+        if any(self._leaves_no_luck(_bent_line(each), means, counts) for each in forms):
             closely = "more closely than anything known beforehand could"
             return f"it follows {self.what} {closely}, so it was computed from the test rows too"
         return None
 
-    def _explains_luck(self, values: np.ndarray, means: np.ndarray, counts: np.ndarray) -> bool:
-        knots = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS if len(values) > 10 * KNOTS else 2)))
-        if len(knots) < 2:
-            return False
-        design = np.column_stack([np.interp(values, knots, each) for each in np.eye(len(knots))])
+    def _leaves_no_luck(self, design: np.ndarray, means: np.ndarray, counts: np.ndarray) -> bool:
         roots = np.sqrt(counts)
         left = means * roots - design * roots[:, None] @ np.linalg.lstsq(design * roots[:, None], means * roots)[0]
-        freedom = len(values) - len(knots)
+        freedom = len(design) - design.shape[1]
         share = left @ left / freedom / self.noise
         # The logarithm of a variance has a standard error of about the root of 2 / freedom.
         return bool(share < MAX_NOISE_LEFT and np.log(share + 1e-12) < -MIN_STANDARD_ERRORS * np.sqrt(2 / freedom))
+
+
+def _bent_line(values: np.ndarray) -> np.ndarray:
+    """The columns whose sums are the lines through these values that bend at a few quantiles."""
+    knots = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS if len(values) > 10 * KNOTS else 2)))
+    return np.column_stack([np.interp(values, knots, each) for each in np.eye(len(knots))])
 
 
 class StepScreen:
