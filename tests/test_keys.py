@@ -141,3 +141,19 @@ def test_a_log_that_a_plug_in_writes_reruns_nothing(study):
 def test_a_pattern_that_matches_nothing_is_refused(study):
     with pytest.raises(featquant.InputError, match=r"'vec\*\.npy', which is no file"):
         featquant.run(study_with_vectors(study, "a declared file"))
+
+
+def test_an_edit_outside_training_writes_the_report_again_and_changes_no_other_file(study):
+    source = Copy(study())
+
+    def run():
+        result = featquant_command("run", source.config, "--out", "out", PYTHONPATH=str(source.root.parent))
+        assert result.returncode == 0, result.stderr
+        return {path.name: path.read_bytes() for path in [*Path("out").glob("*.*"), *Path("out/tables").iterdir()]}
+
+    before, written = run(), Path("out/report.html").stat().st_mtime_ns
+    assert run() == before and Path("out/report.html").stat().st_mtime_ns == written
+    source.replace("Reading the data takes", "Reading takes")
+    assert run() == before
+    source.replace("counts as negligible", "is negligible")
+    assert b"is negligible" in run()["methods.md"]

@@ -57,3 +57,9 @@ def test_without_the_extras_a_run_works_and_names_each_install_command(study):
     assert all(f"bare/bin/python -m pip install '{each}>=" in result.stderr for each in ("smac", "scikit-surprise"))
     assert "'flaml>=2.3'" in result.stderr and "featquant[" not in result.stderr
     assert "'dask[distributed]>=" in run("--scheduler", "tcp://127.0.0.1:1").stderr
+
+
+def test_the_version_is_the_same_everywhere():
+    version = featquant_command("--version").stdout.split()[-1]
+    assert f"version: {version}\n" in (ROOT / "CITATION.cff").read_text()
+    assert (ROOT / "CHANGELOG.md").read_text().startswith(f"# Changelog\n\n## {version}\n")

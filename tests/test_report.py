@@ -94,3 +94,8 @@ def test_names_stay_text_in_every_format(study, page, figures):
         assert page.title() == f"{HOSTILE}: featquant report" and page.locator("script").count() == 1
         assert HOSTILE in page.locator("#tables ~ details").first.text_content()
     assert page.complaints == []
+
+
+def test_the_methods_give_the_smallest_effect_as_it_was_set(study):
+    featquant.run(study(smallest_effect=0.00125), out="out")
+    assert "A change below 0.00125 counts" in Path("out/tables/methods.md").read_text()

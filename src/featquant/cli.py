@@ -22,6 +22,21 @@ app = typer.Typer(
 Config = Annotated[str, typer.Argument(help="A study's YAML file, or the name of one that ships, such as paper.")]
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        print(f"featquant {metadata.version('featquant')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def init(
     ratings: Annotated[Path, typer.Argument(help="A file with one rating, click or purchase a row.")],

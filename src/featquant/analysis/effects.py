@@ -20,7 +20,7 @@ from featquant.study.designs import Contrast
 Subset = tuple[dict[str, Any], np.ndarray | None]
 MEASURES = [each.name for each in fields(Judgement)]
 # With more test rows, NumPy does nearly all the work. Each thread holds some 100 bytes a row.
-MANY_ROWS, THREADS = 2_000_000, 2
+MANY_ROWS, MAX_THREADS = 2_000_000, 2
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class _Row:
 class Effects:
     """Judges comparisons in one situation."""
 
-    def __init__(self, pairing: Pairing) -> None:
-        self.pairing, self.study = pairing, pairing.run.study
+    def __init__(self, pairing: Pairing, cores: int) -> None:
+        self.pairing, self.study, self.cores = pairing, pairing.run.study, cores
         # The placebo cells that the findings so far rest on.
         self.placebos_needed: set[Place] = set()
 
@@ -100,7 +100,7 @@ class Effects:
     ) -> list[tuple[dict[str, Any], Judgement]]:
         """The labels and the judgement of each comparison on each of its subsets."""
         is_large = comparisons and len(comparisons[0].pair.truth) > MANY_ROWS
-        with ThreadPoolExecutor(THREADS if is_large else 1) as pool:
+        with ThreadPoolExecutor(min(self.cores, MAX_THREADS) if is_large else 1) as pool:
             measured = pool.map(lambda each: list(_measured(each, metric, subsets(each))), comparisons)
             rows = [row for own in measured for row in own]
         families = defaultdict(list)

@@ -134,6 +134,13 @@ class Store:
     def load_runs(self) -> list[dict[str, Any]]:
         return self._load_json("runs.json", [])
 
+    def save_reported(self, stamp: str) -> None:
+        """Note what the folder's report was made from, so that a rerun need not write it again."""
+        write_text(self.root / "reported.json", json.dumps(stamp))
+
+    def load_reported(self) -> str | None:
+        return self._load_json("reported.json", None)
+
     def _load_json(self, name: str, default: Any) -> Any:
         """A run writes these again, so a damaged one counts as absent."""
         try:

@@ -20,7 +20,7 @@ from featquant.cells.outcome import Outcome
 from featquant.cells.plan import Plan
 from featquant.cells.pools import Pool, dask_pool, local_pool
 from featquant.cells.reads import changed_files
-from featquant.cells.runner import check_algorithms, run_cells
+from featquant.cells.runner import check_algorithms, fit_together, run_cells
 from featquant.cells.software import is_users_code, missing_prerequisite
 from featquant.cells.store import Store
 from featquant.commands.custom_metrics import store_custom_metrics
@@ -77,7 +77,7 @@ class Execution:
         for doubt in self.plan.dataset.doubts:
             log.warning("%s", doubt)
         log.info("%s", self._headline())
-        if self._largest_bytes * self.jobs > free_memory():
+        if self._at_once < self.jobs or self._largest_bytes > free_memory():
             log.warning("%s", self._memory())
         with self._resources:
             runnable = self._without_skipped(self.pending)
@@ -113,7 +113,7 @@ class Execution:
         return self._resources.enter_context(local_pool(self.jobs, started=min(self.jobs, len(self.pending))))
 
     def _analysis(self) -> Analysis:
-        return Analysis(StoredRun(self.store.folder))
+        return Analysis(StoredRun(self.store.folder), self.jobs)
 
     def _stale_entries(self) -> dict[str, str]:
         """By key, a name for each stored cell whose code read a file that has since changed. Chosen or not."""
@@ -193,7 +193,9 @@ class Execution:
 
     @property
     def _at_once(self) -> int:
-        return max(1, min(self.jobs, int(free_memory() // self._largest_bytes)))
+        """How many of the largest cells the runner will start together."""
+        counts, memory = range(1, self.jobs + 1), free_memory()
+        return max(count for count in counts if fit_together([self._largest_bytes] * count, self.jobs, memory))
 
     def _memory(self) -> str:
         if not (largest := self._largest_bytes):

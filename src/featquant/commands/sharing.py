@@ -8,7 +8,7 @@ from featquant.analysis.stored import StoredRun
 from featquant.analysis.whole import Analysis
 from featquant.cells.outcome import Outcome
 from featquant.errors import InputError
-from featquant.report.writing import write_report
+from featquant.report.writing import write_report_to
 
 
 class _Anonymous(StoredRun):
@@ -50,4 +50,4 @@ def _public(block: Any) -> Any:
 def share(folder: Path, out: Path, with_values: bool) -> None:
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty. Choose a new folder, so that nothing else is shared with it.")
-    write_report(Analysis(_Anonymous(folder, with_values)), folder=out)
+    write_report_to(out, Analysis(_Anonymous(folder, with_values)))

@@ -12,7 +12,7 @@ import psutil
 
 from featquant.analysis.stored import StoredCell, StoredRun
 from featquant.cells.plan import Plan
-from featquant.cells.software import software_of, version
+from featquant.cells.software import software_of, software_of_feature, version
 from featquant.config import catalogue
 from featquant.config.dataset import OWNERS
 from featquant.support.hashing import digest
@@ -21,11 +21,13 @@ from featquant.support.hashing import digest
 def provenance(plan: Plan, budget: str) -> dict[str, Any]:
     data = plan.dataset
     libraries = {name: version(name) for name in ("pandas", "pyarrow")}
-    for spec in plan.study.algorithms:
-        libraries |= software_of(spec).versions
+    training = [*map(software_of, plan.study.algorithms)]
+    for each in training:
+        libraries |= each.versions
+    training += map(software_of_feature, plan.study.features.values())
     return {
         "featquant": metadata.version("featquant"),
-        "code": digest([file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]),
+        "code": digest(sorted({each.digest for each in training})),
         "budget": budget,
         "budget_description": catalogue.budget(budget).description,
         "seeds": {"split": plan.study.split.seed, "model": f"{plan.study.model_seed} + fold"},

@@ -81,4 +81,4 @@ def smallest_effect(study: Study, of_rows: pd.Series) -> str:
     """Given that of each comparison in a table. For lists it is a share of each one's own score."""
     if study.top_n and of_rows.nunique() > 1:
         return f"{100 * study.top_n.smallest_share:g}% of the metric"
-    return f"{of_rows.iloc[0]:.2g}"
+    return f"{of_rows.iloc[0]:.4g}"

@@ -16,6 +16,7 @@ from featquant.report.formats import Table, markdown_text, to_csv, to_markdown
 from featquant.report.manifest import manifest, read_manifest
 from featquant.report.methods import methods
 from featquant.report.outlines import outline_of
+from featquant.support.code import package_digest
 from featquant.support.files import write_text
 from featquant.support.hashing import digest
 
@@ -40,26 +41,29 @@ class Contents:
     display_names: dict[str, str] = field(default_factory=dict)
 
 
-def write_report(analysis: Analysis, force: bool = False, folder: Path | None = None) -> None:
-    """By default beside the store. Does nothing if the files on disk were made from these very results."""
-    run, folder = analysis.run, folder or analysis.run.store.folder
+def write_report(analysis: Analysis, force: bool = False) -> None:
+    """Beside the store. Does nothing if this very code made the files there from these very results."""
+    run, store = analysis.run, analysis.run.store
     forest = run.importance and (run.importance.status, run.importance.seconds)
     placebos = [[cell is not None for cell in each.placebos.values()] for each in run.situations.values()]
-    sources = digest(run.index, to_csv(analysis.scores), forest, placebos, run.store.load_runs(), _wants_figures())
-    previous = read_manifest(folder).get("report", {"files": {}})
-    if force or previous != {"sources": sources, "files": _sizes(folder, previous["files"])}:
-        write_folder(folder, _contents(analysis), manifest(run), sources)
+    results = run.index, to_csv(analysis.scores), forest, placebos, store.load_runs()
+    sources = digest(results, package_digest(), _wants_figures())
+    if force or store.load_reported() != digest(sources, _sizes(store.folder)):
+        write_report_to(store.folder, analysis)
+        store.save_reported(digest(sources, _sizes(store.folder)))
 
 
-def write_folder(folder: Path, contents: Contents, described: dict[str, Any], sources: str = "") -> None:
+def write_report_to(folder: Path, analysis: Analysis) -> None:
+    write_folder(folder, _contents(analysis), manifest(analysis.run))
+
+
+def write_folder(folder: Path, contents: Contents, described: dict[str, Any]) -> None:
     """`described` is the manifest, less the list of files."""
-    previous = read_manifest(folder).get("report", {"files": {}})
-    files = _sizes(folder, _write_files(folder, contents))
+    previous, files = _listed(folder), _write_files(folder, contents)
     # A figure of an earlier run must not pass for one of this run.
-    for stale in filter(REMOVABLE.fullmatch, previous["files"].keys() - files):
+    for stale in filter(REMOVABLE.fullmatch, set(previous) - set(files)):
         (folder / stale).unlink(missing_ok=True)
-    described = described | {"report": {"sources": sources, "files": files}}
-    write_text(folder / "manifest.json", json.dumps(described, indent=1) + "\n")
+    write_text(folder / "manifest.json", json.dumps(described | {"report": {"files": files}}, indent=1) + "\n")
 
 
 def _wants_figures() -> bool:
@@ -67,8 +71,13 @@ def _wants_figures() -> bool:
     return os.environ.get("FEATQUANT_FIGURES") != "0"
 
 
-def _sizes(folder: Path, files: Iterable[str]) -> dict[str, int]:
-    return {name: (folder / name).stat().st_size for name in files if (folder / name).exists()}
+def _listed(folder: Path) -> list[str]:
+    return list(read_manifest(folder).get("report", {}).get("files", []))
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    names = [*_listed(folder), "manifest.json"]
+    return {name: (folder / name).stat().st_size for name in names if (folder / name).exists()}
 
 
 def _contents(analysis: Analysis) -> Contents:

@@ -66,6 +66,12 @@ def _code_of(roots: frozenset[str], without: frozenset[str]) -> Code:
     return Code(digest(sorted(parts)), frozenset(libraries), attributes)
 
 
+def package_digest() -> str:
+    """Of every byte of the code and the page's templates."""
+    files = [*SOURCE_ROOT.glob("featquant/**/*.py"), *SOURCE_ROOT.glob("featquant/report/templates/*")]
+    return digest([file.read_bytes() for file in sorted(files)])
+
+
 def source_file(module: str) -> Path:
     """Raises if there is no such module, so that a stale name can never drop out of a key."""
     if file := _find(module):
