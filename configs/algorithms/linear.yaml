@@ -6,5 +6,5 @@ class: sklearn.linear_model.LinearRegression
 params: {copy_X: false}
 # Unscaled, one timestamp makes the solver drop every other column as a small singular value.
 steps:
-  scale: {class: sklearn.preprocessing.StandardScaler, params: {copy: false}}
+  scale: {class: featquant.algorithms.transformers.BatchedScaler, params: {copy: false}}
 cost: 0.2
