@@ -2,4 +2,4 @@ display_name: LightGBM ranker
 description: Boosted trees that re-rank the probe's best candidates (LightGBM)
 category: Rankers
 adapter: lightgbm-ranker
-cost: 3
+cost: 1

@@ -3,4 +3,4 @@ description: Bayesian factors with priors from features, made for asking about t
 category: RecSysModels
 adapter: probe
 cost: 0.15
-for_interactions: {adapter: ranking-probe, cost: 0.4}
+for_interactions: {adapter: ranking-probe, cost: 0.8}

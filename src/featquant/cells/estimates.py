@@ -7,8 +7,8 @@ from featquant.algorithms.registry import adapter_of
 from featquant.cells.cell import Cell, ForestCell, ModelCell
 from featquant.cells.plan import Plan
 
-# An algorithm's `cost` is its time on this many training rows and columns.
-REFERENCE_ROWS, REFERENCE_COLUMNS = 80_000, 50
+# An algorithm's `cost` is its time on this many training rows and columns, and so many users times items.
+REFERENCE_ROWS, REFERENCE_COLUMNS, REFERENCE_PAIRS = 80_000, 50, 1_600_000
 # Past this, columns are nearly always sparse and cost little.
 MAX_COLUMNS = 200
 AUTOML_OVERHEAD_SECONDS = 5
@@ -41,10 +41,18 @@ def estimate_bytes(plan: Plan, cell: Cell) -> float:
     return PROCESS_BYTES + rows * of_row + min(BYTES_A_NUMBER * _candidates(plan), MAX_SCORE_BYTES)
 
 
-def estimate_seconds(plan: Plan, cell: Cell) -> float:
+def _size(plan: Plan, cell: Cell) -> float:
+    """Its work as a multiple of the reference's."""
     size = len(plan.situations[cell.split].rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
-    if cell.features:
-        size *= 0.3 + 0.7 * _columns(cell) / REFERENCE_COLUMNS
+    traits = adapter_of(cell.algorithm).traits if isinstance(cell, ModelCell) else None
+    if traits and traits.shares_fit and "interactions" in traits.feedback:
+        # A mix of signals scores all items for a sample of the users, however few rows those have.
+        size = (len(plan.dataset.tables["user"]) * len(plan.dataset.tables["item"]) / REFERENCE_PAIRS) ** 0.5
+    return size * (0.3 + 0.7 * _columns(cell) / REFERENCE_COLUMNS if cell.features else 1)
+
+
+def estimate_seconds(plan: Plan, cell: Cell) -> float:
+    size = _size(plan, cell)
     if isinstance(cell, ForestCell):
         return cell.trees * SECONDS_A_GINI_TREE * size
     assert isinstance(cell, ModelCell)
