@@ -1,6 +1,7 @@
 """A cell: one stored piece of work on one feature set and fold."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 
 from featquant.cells.jobs.fit import Request
 from featquant.config.algorithm import AlgorithmSpec
@@ -50,7 +51,8 @@ class ModelCell(Cell):
         return 1 + len(counts) + 4 * len(self.features) if counts else 1
 
     def __str__(self) -> str:
-        return f"{self.name} on {self.placebo or self.feature_set}, {self.split} fold {self.fold}"
+        features = shorten(self.placebo, 80, placeholder=" ...") if self.placebo else self.feature_set
+        return f"{self.name} on {features}, {self.split} fold {self.fold}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
