@@ -79,3 +79,11 @@ def test_a_curve_is_worded_when_lists_score_nothing_on_the_ids():
     results = featquant.curve(config)
     assert results.quantity.query("features_added == 0")["ndcg@10"].eq(0).all()
     assert "0.0000 on the ids" in " ".join(results.findings())
+
+
+def test_the_time_is_not_tried_at_partial_coverage(study):
+    features = {"user-id": {"type": "id", "of": "user"}}
+    features |= {name: {"type": "number", "column": name} for name in ("age", "timestamp")}
+    config = study(features=features, feature_sets={"all": list(features)}, curve={"known_shares": [0.5]})
+    shares = featquant.curve(config).effects.groupby("feature").known_share.agg(list)
+    assert shares.to_dict() == {"age": [0.5, 1]}

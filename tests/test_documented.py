@@ -32,3 +32,9 @@ def test_every_public_function_documents_its_parameters():
             function.__name__, set()
         )
         assert names <= set(re.findall(r"(?m)^    (\w+): ", inspect.getdoc(function))), function
+
+
+def test_an_entry_that_extends_linear_may_replace_its_class_and_its_step(study):
+    steps = {"scale": {"class": "sklearn.preprocessing.PolynomialFeatures"}}
+    entry = {"name": "mine", "extends": "linear", "class": "sklearn.tree.ExtraTreeRegressor", "steps": steps}
+    assert featquant.run(study(algorithms=[entry]), folds=1, feature_sets="ids").ok

@@ -173,7 +173,7 @@ def test_one_comparison_has_one_verdict_in_ablate_and_in_curve():
     data.add("rating", "weather", 0.12)
     data.add("user", "age", 0.2)
     study = drafted(data, with_time=True, curve={"known_shares": [0.5], "random_orders": 0})
-    added = featquant.ablate(study, splits="k-fold").effects.query("comparison == 'add'")
+    added = featquant.ablate(study, splits="k-fold").effects.query("comparison == 'add' and feature != 'timestamp'")
     covered = featquant.curve(study).effects.query("known_share == 1")
     columns = ["feature", "delta", "ci_low", "ci_high", "verdict", "p_adjusted"]
     assert added[columns].values.tolist() == covered[columns].values.tolist() and "helps" in set(added.verdict)

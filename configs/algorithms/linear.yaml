@@ -2,8 +2,6 @@ display_name: Linear regression
 description: Linear regression (scikit-learn)
 category: ML
 class: sklearn.linear_model.LinearRegression
-# The matrix is made for this fit alone, and on large data copies of it take longer than solving.
-params: {copy_X: false}
 # Unscaled, one timestamp makes the solver drop every other column as a small singular value.
 steps:
   scale: {class: featquant.algorithms.transformers.BatchedScaler, params: {copy: false}}

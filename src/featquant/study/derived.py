@@ -128,7 +128,10 @@ def curve_study(study: Study, whole_set: str | None) -> Study:
     # At full coverage these are the contrasts that `ablate` calls "add", so the two give the same verdicts.
     for name in whole.others if settings.known_shares else ():
         full = whole.ids_and([name])
-        shares = sorted(set(settings.known_shares)) if isinstance(whole.features[name], SideFeature) else []
+        feature = whole.features[name]
+        # A log has the time of every row, and the probe would take a part of it for a plain number.
+        can_have_gaps = isinstance(feature, SideFeature) and feature.columns() != [study.time_column]
+        shares = sorted(set(settings.known_shares)) if can_have_gaps else []
         for share in [*shares, 1.0]:
             partial = whole.variant(name, f"{100 * share:g}% known", known_share=share) if share < 1 else name
             having = [partial if each == name else each for each in full]

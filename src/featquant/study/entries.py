@@ -111,7 +111,8 @@ def _with_adapter(document: Document, at: Location, content: dict[str, Any], fee
 def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
     merged = dict(below)
     for key, value in above.items():
-        # A search space is replaced whole: merged, it would search what the user left out.
+        # Merged, a space would search what the user left out, and a step would get the parameters of another class.
         nested = isinstance(value, dict) and isinstance(below.get(key), dict) and key != "space"
+        nested = nested and value.get("class", below[key].get("class")) == below[key].get("class")
         merged[key] = _merge(below[key], value) if nested else value
     return merged
