@@ -95,7 +95,7 @@ def sweeps(table: pd.DataFrame, summary: Summary) -> Iterator[Plot]:
                 )
                 if f"train_{metric}" in line:
                     axes.plot(line.place, line[f"train_{metric}"], color=look["color"], linestyle="--", linewidth=1)
-            axes.set_title("seconds to fit and predict" if metric == "seconds" else _title(summary, metric))
+            axes.set_title("seconds to fit\nand predict" if metric == "seconds" else _title(summary, metric))
             axes.set_xlabel(short(parameter))
             axes.grid()
             if metric == "seconds":
