@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -21,6 +22,11 @@ OPENS_AS_JSON = re.compile(rb'\s*\[?\s*\{\s*["\'}]')
 
 
 def as_text(value: Any) -> str:
+    # A sheet has little else, and the tests below are slow.
+    if type(value) is str:
+        return value
+    if type(value) is float and not math.isnan(value):
+        return number_as_text(value)
     if isinstance(value, list | tuple | set | np.ndarray | dict):
         plain = value if isinstance(value, dict) else list(value)
         return json.dumps(plain, default=lambda each: each.item() if isinstance(each, np.generic) else str(each))
