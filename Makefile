@@ -34,10 +34,10 @@ studies: install
 	$(BIN)/featquant ablate controlled --algorithms probe,lightgbm
 	$(BIN)/featquant curve controlled
 
-# Each AutoML tool for the paper's whole hour, on one fold.
+# Each AutoML tool for the paper's whole hour, on one fold and a core of its own.
 full-hour: install
 	$(BIN)/featquant run configs/paper.yaml --budget paper --out results/full-hour \
-		--folds 1 --feature-sets basic-no-stats --algorithms auto-sklearn,h2o,flaml --jobs 3
+		--folds 1 --feature-sets basic-no-stats --algorithms auto-sklearn,h2o,flaml
 
 test: install
 	$(BIN)/ruff check .
