@@ -71,7 +71,7 @@ def test_a_constant_changes_the_keys_of_the_cells_that_run_it(source):
     assert source.changed_by("ITEM_PENALTY = 10, 15, 10", "ITEM_PENALTY = 10, 15, 11") == NEIGHBOURS
     assert source.changed_by("challengers=300", "challengers=301") == cells_of("knn")
     assert source.changed_by("max(min(3, count)", "max(min(4, count)") == cells_of("knn", "random-forest")
-    assert source.changed_by("len(ratings) - 2))", "len(ratings) - 1))") == cells_of("knn", "linear")
+    assert source.changed_by("len(ratings) - 2))", "len(ratings) - 1))") == cells_of("knn")
     assert source.changed_by("configs = first", "configs = first[:1]") == cells_of("auto-sklearn")
     assert source.changed_by("variance**2, 0) - 3", "variance**2, 0) - 2") == with_all
     assert source.changed_by("MaxLevels = 50", "MaxLevels = 3") == with_all

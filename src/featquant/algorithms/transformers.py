@@ -1,21 +1,9 @@
-"""Transformers that catalogue entries use as steps."""
+"""The step with which `knn` chooses its columns."""
 
 from typing import Self
 
 import numpy as np
 from sklearn.feature_selection import f_regression
-from sklearn.preprocessing import StandardScaler
-
-
-class BatchedScaler(StandardScaler):
-    """Learns from a few rows at a time. On large data, copies of the whole matrix take as long as a linear fit."""
-
-    ROWS = 8192
-
-    def fit(self, matrix: np.ndarray, ratings: np.ndarray | None = None) -> Self:
-        for start in range(0, matrix.shape[0], self.ROWS):
-            self.partial_fit(matrix[start : start + self.ROWS])
-        return self
 
 
 class BestColumns:

@@ -15,6 +15,7 @@ from featquant.analysis.stored import Place
 from featquant.analysis.verdicts import FINDINGS, Judgement, after_placebo, judge
 from featquant.metrics.base import Metric
 from featquant.study.designs import Contrast
+from featquant.support.machine import usable_cores
 
 # A subset of a pair's test rows, after the further columns that name it. None stands for all rows.
 Subset = tuple[dict[str, Any], np.ndarray | None]
@@ -55,7 +56,7 @@ class _Row:
 class Effects:
     """Judges comparisons in one situation."""
 
-    def __init__(self, pairing: Pairing, cores: int) -> None:
+    def __init__(self, pairing: Pairing, cores: int | None) -> None:
         self.pairing, self.study, self.cores = pairing, pairing.run.study, cores
         # The placebo cells that the findings so far rest on.
         self.placebos_needed: set[Place] = set()
@@ -100,7 +101,8 @@ class Effects:
     ) -> list[tuple[dict[str, Any], Judgement]]:
         """The labels and the judgement of each comparison on each of its subsets."""
         is_large = comparisons and len(comparisons[0].pair.truth) > MANY_ROWS
-        with ThreadPoolExecutor(min(self.cores, MAX_THREADS) if is_large else 1) as pool:
+        threads = min(self.cores or usable_cores(), MAX_THREADS) if is_large else 1
+        with ThreadPoolExecutor(threads) as pool:
             measured = pool.map(lambda each: list(_measured(each, metric, subsets(each))), comparisons)
             rows = [row for own in measured for row in own]
         families = defaultdict(list)

@@ -17,7 +17,6 @@ from featquant.analysis.summary import Summary
 from featquant.metrics.base import Metric
 from featquant.metrics.of_lists import NDCG
 from featquant.study.designs import WHOLE
-from featquant.support.machine import usable_cores
 
 OF_SETS = ["algorithm", "feature_set", "against"]
 
@@ -25,7 +24,6 @@ OF_SETS = ["algorithm", "feature_set", "against"]
 class Analysis:
     def __init__(self, run: StoredRun, cores: int | None = None) -> None:
         self.run, self.study, self.metric = run, run.study, run.study.main_metric
-        cores = cores or usable_cores()
         self._effects = {name: Effects(Pairing(run, each), cores) for name, each in run.situations.items()}
 
     @cached_property

@@ -43,11 +43,12 @@ def estimate_bytes(plan: Plan, cell: Cell) -> float:
 
 def _size(plan: Plan, cell: Cell) -> float:
     """Its work as a multiple of the reference's."""
-    size = len(plan.situations[cell.split].rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
     traits = adapter_of(cell.algorithm).traits if isinstance(cell, ModelCell) else None
     if traits and traits.shares_fit and "interactions" in traits.feedback:
         # A mix of signals scores all items for a sample of the users, however few rows those have.
         size = (len(plan.dataset.tables["user"]) * len(plan.dataset.tables["item"]) / REFERENCE_PAIRS) ** 0.5
+    else:
+        size = len(plan.situations[cell.split].rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
     return size * (0.3 + 0.7 * _columns(cell) / REFERENCE_COLUMNS if cell.features else 1)
 
 

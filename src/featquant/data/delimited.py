@@ -151,7 +151,9 @@ class Delimited:
 
     def _fit(self, line: int, text: str, row: list[str], width: int) -> list[str]:
         """The fields to keep of a row with another number of them. With none, it counts as an empty row."""
-        if not "".join(row[width if len(row) >= width else 0 :]).strip():
+        is_empty = not "".join(row).strip()
+        ends_in_empty_fields = len(row) >= width and not "".join(row[width:]).strip()
+        if is_empty or ends_in_empty_fields:
             return row
         fault = f"{len(row)} fields where {width} were expected."
         if '\\"' in text and not self.table.escape:
