@@ -6,11 +6,14 @@ from typing import TypeVar
 from featquant.algorithms.registry import adapter_of
 from featquant.cells.cell import Cell, ForestCell, ModelCell
 from featquant.cells.plan import Plan
+from featquant.features.base import Feature
 
 # An algorithm's `cost` is its time on this many training rows and columns, and so many users times items.
 REFERENCE_ROWS, REFERENCE_COLUMNS, REFERENCE_PAIRS = 80_000, 50, 1_600_000
-# Past this, columns are nearly always sparse and cost little.
+# Past this, columns are nearly always sparse and take little time.
 MAX_COLUMNS = 200
+# A text of more words than this is meant for models that keep it sparse.
+MAX_DENSE_WIDTH = 2000
 AUTOML_OVERHEAD_SECONDS = 5
 SECONDS_A_GINI_TREE = 0.4
 # For a model that predicts pair by pair, and for one that scores all items at once.
@@ -22,8 +25,15 @@ PROCESS_BYTES, BYTES_A_ROW, BYTES_A_NUMBER, MAX_SCORE_BYTES = 3e8, 250, 16, 2e9
 Work = TypeVar("Work")
 
 
+def _width(feature: Feature) -> int:
+    for limit in ("max_levels", "max_terms"):
+        if hasattr(feature, limit) and feature.differs(limit):
+            return min(getattr(feature, limit), MAX_DENSE_WIDTH)
+    return feature.typical_columns
+
+
 def _columns(cell: Cell) -> int:
-    return min(sum(feature.typical_columns for feature in cell.features.values()), MAX_COLUMNS)
+    return sum(map(_width, cell.features.values()))
 
 
 def _candidates(plan: Plan) -> int:
@@ -49,7 +59,7 @@ def _size(plan: Plan, cell: Cell) -> float:
         size = (len(plan.dataset.tables["user"]) * len(plan.dataset.tables["item"]) / REFERENCE_PAIRS) ** 0.5
     else:
         size = len(plan.situations[cell.split].rows(cell.feature_set, cell.fold)[0]) / REFERENCE_ROWS
-    return size * (0.3 + 0.7 * _columns(cell) / REFERENCE_COLUMNS if cell.features else 1)
+    return size * (0.3 + 0.7 * min(_columns(cell), MAX_COLUMNS) / REFERENCE_COLUMNS if cell.features else 1)
 
 
 def estimate_seconds(plan: Plan, cell: Cell) -> float:

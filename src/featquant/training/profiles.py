@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from featquant.features.cycles import cycles_of
 from featquant.features.inputs import CODED, SPARSE, Block, Inputs
 
 SAMPLE_ROWS = 5000
@@ -32,15 +33,24 @@ def feature_profiles(predict: Callable[[Inputs], np.ndarray], train: Inputs) -> 
             lookups=rows.lookups | {lookup: rows.lookups[block.lookup][donors]},
             blocks=[replace(block, lookup=lookup) if each is block else each for each in rows.blocks],
         )
-        effects = np.linalg.lstsq(marks[donors] - marks, predict(swapped) - before, rcond=1e-6)[0]
-        if block.kind in ("number", "category"):
-            # A row has exactly one level, so effects are told against the average row.
-            effects -= marks.mean(axis=0) @ effects
-        common = marks.sum(axis=0) >= MIN_ROWS
-        profiles[block.name] = [
-            level | {"effect": float(e)} for level, e, kept in zip(levels, effects, common, strict=True) if kept
-        ]
+        changes = predict(swapped) - before
+        profiles[block.name] = _effects(block, levels, marks, donors, changes)
+        for cycle in cycles_of(block, rows.lookups[block.lookup]):
+            marks = np.eye(len(cycle.levels))[cycle(rows.values(block))]
+            profiles[block.name] += _effects(block, [{"level": each} for each in cycle.levels], marks, donors, changes)
     return profiles
+
+
+def _effects(
+    block: Block, levels: list[dict[str, Any]], marks: np.ndarray, donors: np.ndarray, changes: np.ndarray
+) -> list[dict[str, Any]]:
+    """The common levels, each with its part in the changes that the donors' values bring."""
+    effects = np.linalg.lstsq(marks[donors] - marks, changes, rcond=1e-6)[0]
+    if block.kind in ("number", "category"):
+        # A row has exactly one level, so effects are told against the average row.
+        effects -= marks.mean(axis=0) @ effects
+    common = marks.sum(axis=0) >= MIN_ROWS
+    return [level | {"effect": float(e)} for level, e, kept in zip(levels, effects, common, strict=True) if kept]
 
 
 def _levels(block: Block, rows: Inputs) -> tuple[list[dict[str, Any]], np.ndarray]:

@@ -1,26 +1,35 @@
 """The probe's adapter: it sorts features by what they can do, and starts each fit from that of the ids."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from featquant.algorithms.base import OwnAlgorithm
+from featquant.algorithms.probing.contexts import Groups, groups_of
 from featquant.algorithms.probing.fit import FIXED_SWEEPS, Fit
-from featquant.algorithms.probing.tables import Columns, Levels, dense
+from featquant.algorithms.probing.tables import Columns, dense
 from featquant.algorithms.probing.terms import GroupEffects, Grouping, Regression, Term
 from featquant.algorithms.probing.variational import REAL
+from featquant.algorithms.probing.wide import Commonest, Summary, all_columns_of, is_wide
 from featquant.algorithms.traits import Traits
 from featquant.config.dataset import OWNERS
 from featquant.config.document import Strict
 from featquant.data.rows import Rows
 from featquant.features.inputs import CODED, Block, Inputs
 
-# A user has a mood for each stretch of time that holds so many of everyone's ratings.
-ROWS_A_MOMENT = 16
 CORRECTION_ROUNDS = 3
+
+
+class OwnerTable(NamedTuple):
+    """Columns of a user's or item's feature that share a prior variance."""
+
+    block: Block
+    columns_of: Callable[[Any], Any]
+    table: np.ndarray
 
 
 def _pairs(rows: Inputs) -> np.ndarray:
@@ -45,7 +54,7 @@ class Probe(OwnAlgorithm):
         self.train = train = replace(train, lookups=lookups)
         # Ratings that also shaped a prior would count twice, so what is computed from them comes last.
         blocks = [block for block in train.blocks if block.kind != "id" and not block.from_ratings]
-        self.sides = [b for b in blocks if b.owner in OWNERS and self._columns(b).varies]
+        self.sides = {o: [each for b in blocks if b.owner == o for each in self._owner_tables(b)] for o in OWNERS}
         from_ratings = [block for block in train.blocks if block.from_ratings and self._columns(block).varies]
         if from_ratings:
             names = "model", *(block.name for block in blocks)
@@ -71,32 +80,47 @@ class Probe(OwnAlgorithm):
         fit.sweep(self.settings.id_sweeps, FIXED_SWEEPS)
         return fit
 
+    def _of_ids(self) -> Fit:
+        return self.once("start", lambda: self._start(slice(None)))
+
     def _with_features(self, blocks: list[Block]) -> Fit:
-        tables = {o: [self._owner_table(block) for block in self.sides if block.owner == o] for o in OWNERS}
+        tables = {owner: [each.table for each in self.sides[owner]] for owner in OWNERS}
         terms = self._terms([block for block in blocks if block.owner == "rating"], tables)
-        fit = self.once("start", lambda: self._start(slice(None))).with_features(tables, terms)
+        fit = self._of_ids().with_features(tables, terms)
         fit.sweep(self.settings.sweeps)
         # In other situations, an unseen owner is one with hardly any ratings.
         for owner in self.train.hidden_shares:
             (fit.users if owner == "user" else fit.items).expect_busy_newcomers()
         return fit
 
-    def _columns(self, block: Block) -> Columns:
-        def fitted() -> Columns:
-            if block.owner == "rating" or block.from_ratings:
-                return Columns(block, self.train.lookups[block.lookup])
-            # Of several layers, the last is the one that test rows get.
-            counts = np.bincount(self.train.lookups[block.owner], minlength=self._size(block.owner))
-            return Columns(block, block.values.shape[0] - len(counts) + np.flatnonzero(counts))
+    def _seen(self, block: Block) -> np.ndarray:
+        """The positions of the values that training rows have."""
+        if block.owner == "rating" or block.from_ratings:
+            return self.train.lookups[block.lookup]
+        # Of several layers, the last is the one that test rows get.
+        counts = np.bincount(self.train.lookups[block.owner], minlength=self._size(block.owner))
+        return block.values.shape[0] - len(counts) + np.flatnonzero(counts)
 
-        return self.once(("columns", block.name), fitted)
+    def _columns(self, block: Block) -> Columns | Commonest:
+        # A summary or an effect for each value stands for the rarer ones. A rating's labels get neither.
+        is_cut = block.kind == "category" or (block.kind == "labels" and block.owner != "rating")
+        form = Commonest if is_cut and is_wide(block) else Columns
+        return self.once(("columns", block.name), lambda: form(block, self._seen(block)))
 
     def _size(self, owner: str) -> int:
         return self.train.n_users if owner == "user" else self.train.n_items
 
-    def _owner_table(self, block: Block) -> np.ndarray:
-        values = block.values[-self._size(block.owner) :]
-        return self.once(("table", block.name), lambda: dense(self._columns(block)(values)))
+    def _owner_tables(self, block: Block) -> list[OwnerTable]:
+        def made() -> list[OwnerTable]:
+            values, columns = block.values[-self._size(block.owner) :], self._columns(block)
+            tables = [OwnerTable(block, columns, dense(columns(values)))] if columns.varies else []
+            if tables and (encode := all_columns_of(block, self._seen(block))):
+                ids = self._of_ids()
+                summary = Summary(encode, values, ids.users if block.owner == "user" else ids.items)
+                tables += [OwnerTable(block, summary, summary.table)] if summary.varies else []
+            return tables
+
+        return self.once(("tables", block.name), made)
 
     def _row_tables(self, names: list[str], rows: Inputs) -> list[Any]:
         tables = []
@@ -117,30 +141,12 @@ class Probe(OwnAlgorithm):
         if self.once("has repeats", Rows(train.users, train.items).n_repeats):
             terms.append(GroupEffects(self.once("pairs", lambda: Grouping(_pairs, train))))
         for block in contexts:
-            if block.kind in CODED:
-                terms.append(GroupEffects(self.once(("windows", block.name), partial(self._windows, block))))
-            elif any(block is each for each in varied) and Levels.suit(block):
-                if block.is_time:
-                    terms.append(
-                        GroupEffects(self.once(("moments", block.name), partial(self._crossed, block, "user", True)))
-                    )
-                for owner in OWNERS:
-                    grouping = self.once(("levels", block.name, owner), partial(self._crossed, block, owner, False))
-                    terms.append(GroupEffects(grouping, tables[owner]))
+            if block.kind in CODED or self._columns(block).varies:
+                terms += [GroupEffects(each.grouping, tables.get(each.owner)) for each in self._groups(block)]
         return terms
 
-    def _windows(self, block: Block) -> Grouping:
-        return Grouping(lambda rows: rows.values(rows.block(block.name))[:, 0], self.train)
-
-    def _crossed(self, block: Block, owner: str, by_moment: bool) -> Grouping:
-        """Each user or item in each level of a context, or at each moment."""
-        train, seen = self.train, self.train.lookups[block.lookup]
-        levels = Levels(block, seen, len(train) // ROWS_A_MOMENT + 1) if by_moment else Levels(block, seen)
-
-        def labels_of(rows: Inputs) -> np.ndarray:
-            return rows.lookups[owner].astype(np.int64) * levels.count + levels(rows.values(rows.block(block.name)))
-
-        return Grouping(labels_of, train, None if by_moment else self._size(owner) * levels.count)
+    def _groups(self, block: Block) -> list[Groups]:
+        return self.once(("groups", block.name), lambda: list(groups_of(block, self.train)))
 
     def _correction(self, blocks: list[Block]) -> Regression:
         """Validation rows decide: the features explain what a fit without one part of the rows gets wrong on it."""
@@ -167,9 +173,8 @@ class Probe(OwnAlgorithm):
             ("user", model.users, model.items, rows.items),
             ("item", model.items, model.users, rows.users),
         ):
-            for position, block in enumerate(each for each in self.sides if each.owner == owner):
+            for position, (block, columns, _) in enumerate(self.sides[owner]):
                 if (given := rows.block(block.name)).lookup != block.lookup:
-                    columns = self._columns(block)
                     shifts = side.shifts(position, dense(columns(rows.values(given)) - columns(rows.values(block))))
                     change += shifts[:, 0] + (shifts[:, 1:] * other.means[others, 1:]).sum(axis=1)
         return change

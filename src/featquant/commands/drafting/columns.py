@@ -39,6 +39,13 @@ AMOUNT_WORDS = {
     *("age", "year", "years", "count", "n", "num", "number", "size", "price", "cost", "length", "height", "weight"),
     *("total", "amount", "quantity", "rank", "level", "children", "kids", "episodes", "seasons", "rooms", "minutes"),
 }
+# Numbers whose name has these words alone are codes too. "store distance" is an amount.
+KIND_WORDS = {
+    *("category", "subcategory", "type", "kind", "class", "group", "segment", "cluster", "genre", "department"),
+    *("brand", "author", "artist", "publisher", "manufacturer", "seller", "store", "shop", "channel"),
+    *("country", "region", "state", "city", "district", "language", "occupation", "job"),
+    *("user", "customer", "item", "product", "main"),
+}
 SCORE_WORDS = {"rating", "ratings", "score", "scores", "stars", "grade"}
 OUTCOME_WORDS = SCORE_WORDS | {
     *("review", "comment", "summary", "sentiment", "like", "liked", "helpful", "votes", "recommend", "recommended"),
@@ -109,7 +116,8 @@ def _guess_list(sample: pd.Series, kind: str | None) -> Guess | None:
 
 def _guess_amount(known: pd.Series, distinct: pd.Series, kind: str | None, decimal: str | None) -> Guess | None:
     name = set(words(str(known.name)))
-    if kind != "number" and (name & CODE_WORDS or distinct.head(SAMPLE).str.fullmatch(r"0\d+").any()):
+    is_code = name & CODE_WORDS or (name and name <= KIND_WORDS)
+    if kind != "number" and (is_code or distinct.head(SAMPLE).str.fullmatch(r"0\d+").any()):
         return None
     if not re.search(r"\d", "".join(distinct.head(SAMPLE))):
         return None

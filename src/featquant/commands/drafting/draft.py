@@ -23,6 +23,7 @@ from featquant.commands.drafting.parts import (
     side_part,
 )
 from featquant.commands.drafting.settings import Settings, with_option
+from featquant.commands.drafting.widths import width_settings
 from featquant.commands.drafting.writing import SCHEMA_FILE, to_yaml
 from featquant.commands.situations import allowed_splits
 from featquant.config.dataset import OWNERS, is_frame
@@ -42,8 +43,6 @@ SMALL, LARGE, HUGE = 3_000, 300_000, 3_000_000
 REPEATS = 3
 # With more features than this, a draft has three folds too.
 WIDE = 100
-# To tell which items are alike takes the rare words too.
-WORDS_FOR_LISTS = 20_000
 
 
 def init(
@@ -177,10 +176,7 @@ def _after_reading(content: dict[str, Any], parts: list[Part], test: FileOrFrame
     leaks = leaking_columns(data, _guesses(parts))
     for name, guess in _guesses(parts).items():
         guess.left_out = leaks.get(name, guess.left_out)
-    if data.spec.interactions:
-        for guess in _guesses(parts).values():
-            if guess.feature["type"] == "text":
-                guess.feature["max_terms"] = WORDS_FOR_LISTS
+        guess.feature |= width_settings(data, name, guess.feature)
     asks_more = test is None and len(data.ratings) <= HUGE
     return _study(parts, test, len(data.ratings), allowed_splits(study, data) if asks_more else [])
 
