@@ -129,7 +129,7 @@ def curve_study(study: Study, whole_set: str | None) -> Study:
     for name in whole.others if settings.known_shares else ():
         full = whole.ids_and([name])
         feature = whole.features[name]
-        # A log has the time of every row, and the probe would take a part of it for a plain number.
+        # A log has the time of every row, and in a part of it the probe would find no moods.
         can_have_gaps = isinstance(feature, SideFeature) and feature.columns() != [study.time_column]
         shares = sorted(set(settings.known_shares)) if can_have_gaps else []
         for share in [*shares, 1.0]:
