@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import featquant_command
 from planted import NOISE, Planted, PlantedClicks
 
 import featquant
@@ -105,6 +106,16 @@ def test_columns_of_many_values_that_say_nothing_are_no_finding():
         plant(data)
     effects = featquant.ablate(drafted(data), splits=["new-users", "new-items"]).effects
     assert len(effects) == 24 and not {"helps", "hurts"} & set(effects.verdict)
+
+
+def test_check_names_a_feature_whose_limit_pools_much_of_it():
+    data = Planted.make(0, 12_000, 30)
+    data.users["town"] = [f"town {user % 200}" for user in data.users.user]
+    files = data.write(Path(), with_time=False)
+    featquant.init(files["ratings"], users=files["users"], out="study.yaml")
+    assert "Nothing is wrong" in featquant_command("check", "study.yaml").stdout
+    Path("study.yaml").write_text(Path("study.yaml").read_text().replace("max_levels: 200", "max_levels: 50"))
+    assert "town has 75% of its values in the column (other)" in featquant_command("check", "study.yaml").stdout
 
 
 def test_a_draft_for_clicks_has_every_value_and_takes_a_brands_number_for_a_code():

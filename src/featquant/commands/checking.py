@@ -14,10 +14,14 @@ from featquant.config import catalogue
 from featquant.config.dataset import OWNERS
 from featquant.data.owners import owner_of
 from featquant.data.rows import Rows
+from featquant.features.base import Feature
+from featquant.features.types.categories import CategoryFeature, LabelsFeature
 from featquant.study.entries import catalogue_algorithm
 
 # More than this share of rows without a value, or of test rows with a new user or item, deserves a look.
 MOST = 0.5
+# So does more than this share of a feature's values in its column for the rare ones.
+MAX_POOLED = 0.2
 
 
 def check_study(plan: Plan) -> Iterator[str]:
@@ -96,6 +100,18 @@ def _features(plan: Plan, findings: list[str]) -> Iterator[tuple[str, str]]:
             yield name, f"{feature.type:9}  {share:.1%} missing{extent}"
             if share > MOST and name in used and len(columns) == 1:
                 findings.append(f"{name} is missing in {share:.1%} of the rows.")
+            if name in used and (pooled := _pooled_share(feature, known)) > MAX_POOLED:
+                what = f"{name} has {pooled:.0%} of its values in the column (other), so its worth will be understated."
+                findings.append(f"{what} Raise its 'max_levels' if you can.")
+
+
+def _pooled_share(feature: Feature, values: np.ndarray) -> float:
+    if not isinstance(feature, CategoryFeature | LabelsFeature):
+        return 0
+    if isinstance(feature, CategoryFeature) and (feature.bins or feature.bin_width or feature.prefix):
+        return 0
+    shares = pd.Series(values).explode().value_counts(normalize=True)
+    return float(shares.iloc[feature.max_levels :].sum())
 
 
 def _feature_sets(plan: Plan, pool: Pool, findings: list[str]) -> Iterator[tuple[str, str]]:

@@ -46,5 +46,5 @@ def _recurring_words(table: pd.DataFrame) -> int:
 
 
 def _longest_prefix(codes: pd.Series, max_areas: int) -> int:
-    lengths = range(1, int(codes.str.len().median()) + 1)
+    lengths = range(1, max(map(len, codes), default=0) + 1)
     return max((length for length in lengths if codes.str[:length].nunique() <= max_areas), default=1)
