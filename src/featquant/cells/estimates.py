@@ -27,7 +27,7 @@ Work = TypeVar("Work")
 
 def _width(feature: Feature) -> int:
     for limit in ("max_levels", "max_terms"):
-        if hasattr(feature, limit) and feature.differs(limit):
+        if limit in vars(feature) and feature.differs(limit):
             return min(getattr(feature, limit), MAX_DENSE_WIDTH)
     return feature.typical_columns
 

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from featquant.algorithms.base import OwnAlgorithm
-from featquant.algorithms.probing.contexts import Groups, groups_of
+from featquant.algorithms.probing.contexts import groupings_of
 from featquant.algorithms.probing.fit import FIXED_SWEEPS, Fit
 from featquant.algorithms.probing.tables import Columns, dense
-from featquant.algorithms.probing.terms import GroupEffects, Grouping, Regression, Term
+from featquant.algorithms.probing.terms import Crossing, GroupEffects, Grouping, Regression, Term
 from featquant.algorithms.probing.variational import REAL
 from featquant.algorithms.probing.wide import Commonest, Summary, all_columns_of, is_wide
 from featquant.algorithms.traits import Traits
@@ -142,11 +142,12 @@ class Probe(OwnAlgorithm):
             terms.append(GroupEffects(self.once("pairs", lambda: Grouping(_pairs, train))))
         for block in contexts:
             if block.kind in CODED or self._columns(block).varies:
-                terms += [GroupEffects(each.grouping, tables.get(each.owner)) for each in self._groups(block)]
+                for each in self._groupings(block):
+                    terms.append(GroupEffects(each, tables[each.owner] if isinstance(each, Crossing) else None))
         return terms
 
-    def _groups(self, block: Block) -> list[Groups]:
-        return self.once(("groups", block.name), lambda: list(groups_of(block, self.train)))
+    def _groupings(self, block: Block) -> list[Grouping | Crossing]:
+        return self.once(("groupings", block.name), lambda: list(groupings_of(block, self.train)))
 
     def _correction(self, blocks: list[Block]) -> Regression:
         """Validation rows decide: the features explain what a fit without one part of the rows gets wrong on it."""

@@ -76,15 +76,34 @@ class Grouping:
             # One more stands for every group that training lacks.
             self.labels, size = pd.Index(distinct), len(distinct) + 1
         self.sizes = np.bincount(self.groups, minlength=size)
+        self.groups = self.groups.astype(np.min_scalar_type(size))
+
+    def of_training(self) -> np.ndarray:
+        return self.groups.astype(np.intp)
 
     def of(self, rows: Inputs) -> np.ndarray:
         return self.labels_of(rows) if self.labels is None else self.labels.get_indexer(self.labels_of(rows))
 
 
+class Crossing:
+    """Each user or item in each of a few levels. It keeps no number for each row, since a date has eight of these."""
+
+    def __init__(self, levels: Grouping, owner: str, train: Inputs) -> None:
+        self.levels, self.owner, self.owners = levels, owner, train.lookups[owner]
+        n_owners = train.n_users if owner == "user" else train.n_items
+        self.sizes = np.bincount(self.of_training(), minlength=n_owners * len(levels.sizes))
+
+    def of_training(self) -> np.ndarray:
+        return self.owners * np.intp(len(self.levels.sizes)) + self.levels.groups
+
+    def of(self, rows: Inputs) -> np.ndarray:
+        return rows.lookups[self.owner] * np.intp(len(self.levels.sizes)) + self.levels.of(rows)
+
+
 class GroupEffects(Term):
     """A shrunk effect for each group: a sitting, a repeated pair, or a user or an item in one context."""
 
-    def __init__(self, grouping: Grouping, side_tables: list[np.ndarray] | None = None) -> None:
+    def __init__(self, grouping: Grouping | Crossing, side_tables: list[np.ndarray] | None = None) -> None:
         """With the owners' tables, the groups are owners by levels, and their features say what to expect of each."""
         self.grouping, self.variance = grouping, -1.0
         self.effects, self.expected = np.zeros((2, len(grouping.sizes)))
@@ -94,7 +113,7 @@ class GroupEffects(Term):
             self.prior = PriorMean(side_tables, self.shape[1], FACTOR_WEIGHT_VARIANCE)
 
     def refit(self, errors: np.ndarray, precision: float) -> np.ndarray | float:
-        groups, sizes = self.grouping.groups, self.grouping.sizes
+        groups, sizes = self.grouping.of_training(), self.grouping.sizes
         sums: np.ndarray = np.bincount(groups, errors, len(sizes))
         if self.variance < 0:
             self.variance = _shared_variance(sums, sizes, errors)
